@@ -1,0 +1,1 @@
+"""The one pretrained encoder: model folders, adapters, training and the int8 runtime."""

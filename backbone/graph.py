@@ -1,0 +1,95 @@
+"""A BERT encoder and its adapter as one int8 ONNX graph.
+
+The graph is laid out here rather than traced, so that running a model needs no PyTorch and
+always gets ONNX Runtime's fused kernels. It reads one sequence of word vectors: activations are
+quantised by their range, which in a batch would make a result depend on its neighbours.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  # teaches numpy to read bfloat16 checkpoints
+import numpy as np
+from numpy.typing import NDArray
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+Array = NDArray[np.float32]
+WORD_VECTORS = "embeddings.word_embeddings.weight"
+
+# Seven bits, because eight overflow the 16-bit sums of x86 processors without VNNI.
+_WEIGHT_RANGE = 63
+_FUSED = "com.microsoft"
+
+
+def weight_reader(checkpoint: Path) -> Callable[[str], Array]:
+    """Read a checkpoint's tensors by their names in a bare encoder."""
+    file = safe_open(checkpoint, framework="numpy")
+    stored = {
+        key.replace(".gamma", ".weight").replace(".beta", ".bias"): key
+        for key in file.keys()  # noqa: SIM118  # not a dict
+    }
+    prefix = next(key for key in stored if key.endswith(WORD_VECTORS)).removesuffix(WORD_VECTORS)
+    return lambda name: np.asarray(file.get_tensor(stored[prefix + name]), np.float32)
+
+
+def build_graph(
+    config: Mapping[str, Any],
+    read: Callable[[str], Array],
+    adapter: Mapping[str, Array],
+    layers: int,
+) -> ModelProto:
+    """The graph from `vectors` (1, tokens, width) to `hidden` of the same shape."""
+    nodes: list[NodeProto] = []
+    constants: list[TensorProto] = []
+
+    def node(kind: str, *inputs: str | NDArray[Any], domain: str = _FUSED, **options: Any) -> str:
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                constants.append(numpy_helper.from_array(value, f"constant{len(constants)}"))
+            names.append(value if isinstance(value, str) else constants[-1].name)
+        output = f"{kind}{len(nodes)}"
+        nodes.append(helper.make_node(kind, names, [output], domain=domain, **options))
+        return output
+
+    def linear(name: str, source: str) -> str:
+        lora = f"encoder.{name}.lora_{{}}.default.weight"
+        weight = read(f"{name}.weight") + adapter[lora.format("B")] @ adapter[lora.format("A")]
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-8) / _WEIGHT_RANGE
+        rounded = np.round(weight.T / scale).astype(np.int8)
+        return node("DynamicQuantizeMatMul", source, rounded, scale, "", read(f"{name}.bias"))
+
+    def add_and_normalise(name: str, left: str, right: str) -> str:
+        scale, shift = read(f"{name}.LayerNorm.weight"), read(f"{name}.LayerNorm.bias")
+        epsilon = config.get("layer_norm_eps", 1e-12)
+        return node("SkipLayerNormalization", left, right, scale, shift, epsilon=epsilon)
+
+    first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+    table = read("embeddings.position_embeddings.weight")[first:]
+    table = table + read("embeddings.token_type_embeddings.weight")[0]
+    length = node("Shape", "vectors", domain="", start=1, end=2)
+    positions = node("Slice", table[None], np.array([0]), length, np.array([1]), domain="")
+    hidden = add_and_normalise("embeddings", "vectors", positions)
+    for index in range(layers):
+        layer = f"encoder.layer.{index}"
+        parts = [linear(f"{layer}.attention.self.{p}", hidden) for p in ("query", "key", "value")]
+        attended = node("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"])
+        attended = linear(f"{layer}.attention.output.dense", attended)
+        hidden = add_and_normalise(f"{layer}.attention.output", attended, hidden)
+        widened = node("Gelu", linear(f"{layer}.intermediate.dense", hidden))
+        narrowed = linear(f"{layer}.output.dense", widened)
+        hidden = add_and_normalise(f"{layer}.output", narrowed, hidden)
+    nodes[-1].output[0] = "hidden"
+
+    shape = [1, "tokens", config["hidden_size"]]
+    source, result = (
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+        for name in ("vectors", "hidden")
+    )
+    return helper.make_model(
+        helper.make_graph(nodes, "encoder", [source], [result], constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+        ir_version=9,
+    )

@@ -1,0 +1,65 @@
+"""A trained transformer, loaded for use: token ids in, numpy arrays out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from backbone.errors import ModelError, require_torch
+from backbone.int8 import Array, Encode, int8_encoder, runs_in_int8
+from backbone.manifest import ADAPTER_FILE, Backbone
+from backbone.vocabulary import Vocabulary, load_vocabulary
+
+# "cpu" is int8 on ONNX Runtime. The others are PyTorch: "cuda" in half precision, and
+# "cpu-fp32" as the reference that int8 is measured against.
+Device = Literal["cpu", "cpu-fp32", "cuda"]
+
+
+@dataclass(frozen=True)
+class Transformer:
+    vocabulary: Vocabulary
+    encode: Encode  # (token ids, a mark for each) -> a vector for each token
+    adapter: Mapping[str, Array]
+
+    def head(self, name: str, features: Array) -> Array:
+        """The outputs of one of the two-layer heads, for a vector or rows of them."""
+
+        def linear(layer: int, values: Array) -> Array:
+            key = f"heads.{name}.{layer}"
+            return values @ self.adapter[f"{key}.weight"].T + self.adapter[f"{key}.bias"]
+
+        inner = linear(0, features)
+        return linear(2, inner * np.tanh(np.logaddexp(0, inner)))  # Mish
+
+
+def load_transformer(
+    path: Path, backbone: Backbone, device: Device = "cpu", threads: int = 0
+) -> Transformer:
+    """Load the adapter at `path` (a file, or a model folder). 0 threads means all cores."""
+    adapter = read_adapter(path)
+    if device == "cpu" and runs_in_int8(backbone):
+        encode = int8_encoder(backbone, adapter, threads)
+    else:
+        require_torch(f"running {backbone.name} on {device}")
+        from backbone.network import torch_encoder
+
+        encode = torch_encoder(backbone, adapter, cuda=device == "cuda")
+    return Transformer(load_vocabulary(backbone), encode, adapter)
+
+
+def read_adapter(path: Path) -> dict[str, Array]:
+    file = path / ADAPTER_FILE if path.is_dir() else path
+    try:
+        return {name: value.astype(np.float32) for name, value in load_file(file).items()}
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"{file}: unreadable ({error}); restore it or train again") from error
+
+
+def softmax(logits: Array) -> Array:
+    exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Array = exponentials / exponentials.sum(axis=-1, keepdims=True)
+    return probabilities

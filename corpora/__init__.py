@@ -1,0 +1,1 @@
+"""Posts and labelled records; reading and writing dumps and data sets."""

@@ -1,0 +1,1 @@
+"""How two questions relate: pair features, the SVM and the duplicate index."""

@@ -1,0 +1,1 @@
+"""Sentences, words, chunk schemes, the CRF, and the type and category classifier."""

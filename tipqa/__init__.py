@@ -1,0 +1,1 @@
+"""The span reader, building tip test sets, and judging answers."""

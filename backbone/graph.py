@@ -56,7 +56,9 @@ def build_graph(
 
     def linear(name: str, source: str) -> str:
         lora = f"encoder.{name}.lora_{{}}.default.weight"
-        weight = read(f"{name}.weight") + adapter[lora.format("B")] @ adapter[lora.format("A")]
+        weight = read(f"{name}.weight")
+        if adapter:
+            weight = weight + adapter[lora.format("B")] @ adapter[lora.format("A")]
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-8) / _WEIGHT_RANGE
         rounded = np.round(weight.T / scale).astype(np.int8)
         return node("DynamicQuantizeMatMul", source, rounded, scale, "", read(f"{name}.bias"))

@@ -31,40 +31,50 @@ def runs_in_int8(backbone: Backbone) -> bool:
 
 
 def int8_encoder(backbone: Backbone, adapter: Mapping[str, Array], threads: int) -> Encode:
-    graph_path, words_path = _cached_files(backbone, adapter)
-    # Mapped, so that tasks and workers share the table and only the rows in use are read.
-    words = np.asarray(np.load(words_path, mmap_mode="r"))
+    """The backbone with `adapter` merged in; with an empty one, as it was pretrained."""
+    words = word_vectors(backbone)
+    marked = adapter.get("marks.weight", np.zeros((1, words.shape[1]), np.float32))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it would keep a plan for every length
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(graph_path, options, ["CPUExecutionProvider"])
+    graph = _cached_graph(backbone, adapter)
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
-        vectors = words[list(ids)] + adapter["marks.weight"][list(marks)]
+        vectors = words[list(ids)] + marked[list(marks)]
         hidden: Array = session.run(None, {"vectors": vectors[None]})[0][0]
         return hidden
 
     return encode
 
 
-def _cached_files(backbone: Backbone, adapter: Mapping[str, Array]) -> tuple[Path, Path]:
+def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
+    """A row for each token id. It is mapped from a file, which tasks and workers share."""
+    path = _cache_path("words", [backbone.revision.encode()], ".npy")
+    if not path.exists():
+        from backbone.graph import WORD_VECTORS, weight_reader
+
+        table = weight_reader(backbone_file(backbone, WEIGHTS))(WORD_VECTORS)
+        with atomic_path(path) as scratch:
+            np.save(scratch, table.astype(np.float16))
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array]) -> Path:
+    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers}".encode()
+    weights = [adapter[name].tobytes() for name in sorted(adapter)]
+    path = _cache_path("encoder", [layout, *weights], ".onnx")
+    if not path.exists():
+        from backbone.graph import build_graph, weight_reader
+
+        read = weight_reader(backbone_file(backbone, WEIGHTS))
+        graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers)
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(graph.SerializeToString())
+    return path
+
+
+def _cache_path(kind: str, content: Sequence[bytes], suffix: str) -> Path:
     folder = Path(os.environ.get("TOIKAKE_CACHE") or user_cache_path("toikake"))
-    content = hashlib.sha256(f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers}".encode())
-    for name in sorted(adapter):
-        content.update(adapter[name].tobytes())
-    graph_path = folder / f"encoder-{content.hexdigest()[:24]}.onnx"
-    words_path = folder / f"words-{hashlib.sha256(backbone.revision.encode()).hexdigest()[:24]}.npy"
-    if graph_path.exists() and words_path.exists():
-        return graph_path, words_path
-
-    from backbone.graph import WORD_VECTORS, build_graph, weight_reader
-
-    read = weight_reader(backbone_file(backbone, WEIGHTS))
-    if not words_path.exists():
-        with atomic_path(words_path) as scratch:
-            np.save(scratch, read(WORD_VECTORS).astype(np.float16))
-    graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers)
-    with atomic_path(graph_path) as scratch:
-        scratch.write_bytes(graph.SerializeToString())
-    return graph_path, words_path
+    return folder / f"{kind}-{hashlib.sha256(b''.join(content)).hexdigest()[:24]}{suffix}"

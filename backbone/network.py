@@ -105,7 +105,8 @@ def torch_device(cuda: bool) -> torch.device:
 
 def torch_encoder(backbone: Backbone, adapter: Mapping[str, Array], cuda: bool) -> Encode:
     device = torch_device(cuda)
-    network = Network(backbone, {}, len(adapter["marks.weight"]), adapter_rank(adapter))
+    shape = (len(adapter["marks.weight"]), adapter_rank(adapter)) if adapter else (1, 1)
+    network = Network(backbone, {}, *shape)
     network.load_adapter(adapter)
     network.to(device, torch.float16 if cuda else torch.float32).eval()
 

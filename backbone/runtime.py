@@ -37,10 +37,13 @@ class Transformer:
 
 
 def load_transformer(
-    path: Path, backbone: Backbone, device: Device = "cpu", threads: int = 0
+    path: Path | None, backbone: Backbone, device: Device = "cpu", threads: int = 0
 ) -> Transformer:
-    """Load the adapter at `path` (a file, or a model folder). 0 threads means all cores."""
-    adapter = read_adapter(path)
+    """Load the adapter at `path` (a file or a model folder), or with None the plain backbone.
+
+    0 threads means one for each core.
+    """
+    adapter = read_adapter(path) if path else {}
     if device == "cpu" and runs_in_int8(backbone):
         encode = int8_encoder(backbone, adapter, threads)
     else:

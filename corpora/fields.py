@@ -1,0 +1,140 @@
+"""Finding a kind's fields among a file's own headings or keys."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from corpora.errors import RecordError
+from corpora.records import CallError, Fields, Kind
+
+# Ordinary names for each field, best first, as `_plain` spells them.
+_QUESTION = "question questiontext 質問 質問文 質問内容 questions query"
+_TITLE = "title questiontitle subject タイトル 件名 題名 質問タイトル 表題"
+_BODY = (
+    "body questionbody 本文 質問本文 text content questioncontent 内容 selftext details detail "
+    "description message post 詳細 テキスト 投稿 投稿内容 お問い合わせ内容 問い合わせ内容"
+)
+_REPLY = "answer reply answertext 回答 回答文 回答本文 回答内容 返信"
+_BEST = "bestanswer acceptedanswer ベストアンサー"
+_NAMES = {
+    "id": "id questionid postid qid 質問id 質問番号 番号 no",
+    "title": _TITLE,
+    "body": f"{_BODY} {_QUESTION}",
+    "topic": "topic category categorypath カテゴリ カテゴリー トピック 分類",
+    "replies": f"replies answers {_BEST} {_REPLY}",
+    "question": f"{_QUESTION} text {_TITLE} {_BODY}",
+    "context": f"context passage 文脈 {_BEST} {_REPLY}",
+    "reference": "reference question1 質問1 参照",
+    "input": "input question2 質問2 入力",
+    # of a table of replies
+    "post": "post postid questionid parentid qid 質問id 質問番号",
+    "text": f"text {_REPLY} body 本文 content 内容",
+    "reply": "answerid replyid 回答id 回答番号 id",
+    "accepted": f"accepted isaccepted best isbest {_BEST} ベストアンサーフラグ",
+}
+REPLIES = Kind("reply", ("post", "text"), ("reply", "accepted"))
+
+Places = dict[str, tuple[str, ...]]  # a field's keys in the file; only `replies` has several
+
+
+def kind_fields(kind: Kind) -> tuple[str, ...]:
+    own = (*kind.required, *kind.optional)
+    return tuple(dict.fromkeys((*own, *(kind_fields(kind.otherwise) if kind.otherwise else ()))))
+
+
+def check_columns(kind: Kind, columns: Mapping[str, str]) -> None:
+    if unknown := [field for field in columns if field not in kind_fields(kind)]:
+        raise CallError(
+            f"the column map names `{unknown[0]}`, which is no field here; "
+            f"write FIELD=COLUMN, where FIELD is one of {', '.join(kind_fields(kind))}"
+        )
+
+
+def find_places(keys: Sequence[str], kind: Kind, columns: Mapping[str, str]) -> Places:
+    """Where each field is. Raises RecordError unless the kind's needs are met."""
+    return _find_places(tuple(keys), kind, tuple(columns.items()))
+
+
+@lru_cache(maxsize=64)
+def _find_places(keys: tuple[str, ...], kind: Kind, columns: tuple[tuple[str, str], ...]) -> Places:
+    if kind.otherwise and "context" not in (*map(_plain, keys), *dict(columns)):
+        kind = kind.otherwise
+    places: Places = {}
+    for field, column in columns:
+        if (key := _named(column, keys)) is not None:
+            places[field] = (key,)
+    free = {_plain(key): key for key in reversed(keys) if (key,) not in places.values()}
+    wanted = [field for field in (*kind.required, *kind.optional) if field not in dict(columns)]
+    for field in wanted:  # a field's own name comes before any other field's claim on it
+        if field in free and not (field == "reply" and "text" not in free):
+            own = free.pop(field)
+            places[field] = (field if field in keys else own,)
+    for field in wanted:
+        names = [name for name in _NAMES[field].split() if name in free]
+        if field == "replies" and field not in places:  # also Answer 1, Answer 2...
+            names = [name for name in free if name.rstrip("0123456789") in _NAMES[field].split()]
+            if names:
+                places[field] = tuple(free.pop(name) for name in reversed(names))
+        elif names and field not in places:
+            places[field] = (free.pop(names[0]),)
+    asking = [free[name] for name in _QUESTION.split() if name in free]
+    if asking and "title" in wanted and "title" not in places:
+        places["title"] = (asking[0],)  # `question` beside `details`
+    _check_needs(places, keys, kind)
+    return places
+
+
+def _check_needs(places: Places, keys: Sequence[str], kind: Kind) -> None:
+    missing = [field for field in kind.required if field not in places]
+    if not kind.required and "title" not in places and "body" not in places:
+        missing = ["title` or `body"]
+    if missing:
+        shown = ", ".join(key[:20] for key in keys[:12]) or "none"
+        option = "--reply-columns" if kind == REPLIES else "--columns"
+        raise RecordError(
+            f"no `{missing[0]}` among its fields ({shown}); "
+            f"say where it is with {option} {missing[0].rpartition('`')[2]}=NAME"
+        )
+
+
+def _named(column: str, keys: Sequence[str]) -> str | None:
+    if column in keys:
+        return column
+    if column.isdecimal():
+        return keys[int(column) - 1] if 0 < int(column) <= len(keys) else None
+    return next((key for key in keys if _plain(key) == _plain(column)), None)
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\s_.:*\ufeff\u200b-]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def name_fields(record: Fields, places: Places, keep: bool) -> Fields:
+    """The record with each field under its own name. With `keep`, other names stay as well."""
+    moved = {field: keys for field, keys in places.items() if keys != (field,)}
+    if not moved and not isinstance(record.get("replies"), str):
+        return record
+    fields = {field: record.get(places[field][0]) for field in _NAMES if field in places}
+    if "replies" in places:
+        fields["replies"] = [r for key in places["replies"] for r in _replies(key, record.get(key))]
+    used = {
+        key for field, keys in places.items() for key in keys if not keep or _plain(key) == field
+    }
+    return fields | {k: v for k, v in record.items() if k not in used and k not in fields}
+
+
+def _replies(key: str, value: Any) -> list[Any]:
+    if isinstance(value, str) and value.startswith(('[{"', '["', "[]")):
+        with suppress(ValueError, RecursionError):  # a list, written into a cell as JSON
+            value = json.loads(value)
+    if isinstance(value, str):
+        best = {"accepted": True} if _plain(key) in _BEST.split() else {}
+        return [{"text": value, **best}] if value.strip() else []
+    if isinstance(value, list):
+        # Under another name, a list of something else is just a key that passes through.
+        return [r for r in value if isinstance(r, str) or (isinstance(r, dict) and "text" in r)]
+    return []

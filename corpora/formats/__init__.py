@@ -1,0 +1,1 @@
+"""A reader for each format. Each takes an open source and yields its records, not yet parsed."""

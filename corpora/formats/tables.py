@@ -1,0 +1,174 @@
+"""Tables as people save them: finding the delimiter and the heading row, and naming the cells."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from corpora.errors import InputError, RecordError
+from corpora.fields import Places, find_places, name_fields
+from corpora.formats.delimited import Row, delimited_rows, unquoted_cells
+from corpora.records import TOO_LONG, Fields, Kind, Raw, refused
+from corpora.sources import Source, bounded_lines, check_decoded
+
+_DELIMITERS = ",\t;|"
+_TOP_ROWS = 20  # the headings are among the first so many rows that hold anything
+_OPENLIVEQ = (
+    "query_id rank id title snippet status updated answer_count views topic body best_answer"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: tuple[str, ...]
+    places: Places
+    heading_row: list[str] | None = None  # as it stands in the file, if it does
+    first_line: int = 0
+
+    def parse(self, cells: list[str]) -> Fields:
+        width = len(self.headings)
+        check_decoded("".join(cells))
+        texts = [keys[0] for field, keys in self.places.items() if field not in ("id", "topic")]
+        too_few = texts and not any(key in texts for key in self.headings[: len(cells)])
+        if too_few or _is_filled(cells[width:]):
+            raise RecordError(
+                f"{len(cells)} cells where the table has {width} columns; "
+                "put quotes around a cell that holds a delimiter or a line break"
+            )
+        cells = [cell.replace("\r\n", "\n") for cell in cells] + [""] * (width - len(cells))
+        row = {
+            k: cell
+            for k, cell in zip(self.headings, cells, strict=False)
+            if cell or not k.isdecimal() or k in texts
+        }
+        fields = name_fields(row, self.places, keep=False)
+        for field in ("id", "topic"):
+            if field in self.places:
+                fields[field] = (fields.get(field) or "").strip() or None
+        return fields
+
+
+def read_delimited(
+    source: Source, kind: Kind, columns: Mapping[str, str], usual: str
+) -> Iterator[Raw]:
+    """`usual` is the delimiter that the file's name suggests."""
+    delimiter = max(usual + _DELIMITERS, key=lambda d: _fit(source, kind, columns, d))
+    lines = bounded_lines(source.text(source.guess_encoding()))
+    return read_rows(delimited_rows(lines, delimiter, source.name), kind, columns, source.name)
+
+
+def has_headings(source: Source, kind: Kind) -> bool:
+    """Whether what might be plain text is a table: it names two fields, or one among tabs."""
+    fits = {delimiter: _fit(source, kind, {}, delimiter) for delimiter in _DELIMITERS}
+    return max(fits.values())[0] > 1 or fits["\t"] == (1, 1)
+
+
+def _fit(source: Source, kind: Kind, columns: Mapping[str, str], delimiter: str) -> tuple[int, int]:
+    """How many fields the headings name with this delimiter, then how well it parts the rows."""
+    head = io.StringIO(source.head().decode(source.guess_encoding(), "replace"), newline="")
+    try:
+        top = _top(delimited_rows(head, delimiter, source.name))
+        layout = _layout(top, kind, columns, source.name)
+    except InputError:
+        return -1, 0
+    width = len(layout.headings)
+    if layout.heading_row:
+        return len(layout.places), width > 1
+    return 0, sum(len(cells) == width > 1 for _, cells in top)
+
+
+def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
+    """NTCIR OpenLiveQ's twelve columns of Chiebukuro questions, with no headings or quotes."""
+    headings = tuple(_OPENLIVEQ.split())
+    try:
+        layout = Layout(headings, find_places(headings, kind, {}))
+    except RecordError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
+        if line is None:
+            yield refused(number, TOO_LONG)
+        elif _is_filled(cells := unquoted_cells(line)):
+            if len(cells) < len(headings) - 1:
+                yield refused(number, f"{len(cells)} of OpenLiveQ's 12 cells; fix or remove it")
+            else:
+                yield Raw(number, layout.parse, cells, len(line))
+
+
+def is_openliveq(head: str) -> bool:
+    return bool(re.match(r"\s*OLQ-\d+\t\d+\t", head))
+
+
+def read_rows(
+    rows: Iterable[Row], kind: Kind, columns: Mapping[str, str], name: str
+) -> Iterator[Raw]:
+    rows = iter(rows)
+    if not (top := _top(rows)):
+        return
+    layout = _layout(top, kind, columns, name)
+    for line, cells in chain(top, rows):
+        if line < layout.first_line or cells == layout.heading_row:  # files joined by `cat`
+            continue
+        if isinstance(cells, str):
+            yield refused(line, cells)
+        elif _is_filled(cells):
+            yield Raw(line, layout.parse, cells, sum(map(len, cells)))
+
+
+def _top(rows: Iterator[Row]) -> list[Row]:
+    return list(islice((row for row in rows if _is_filled(row[1])), _TOP_ROWS))
+
+
+def _is_filled(cells: Iterable[str]) -> bool:
+    return any(cell.strip(" \t\r\n\u3000\xa0\ufeff\x1a") for cell in cells)
+
+
+def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -> Layout:
+    """The row that names the most fields holds the headings; those above it are a title."""
+    rows = [(line, cells) for line, cells in top if isinstance(cells, list)]
+    by_number = bool(columns) and all(column.isdecimal() for column in columns.values())
+    best: tuple[int, Layout] | None = None
+    faults = []
+    above = 0
+    for line, cells in rows:
+        filled = sum(bool(cell.strip()) for cell in cells)
+        headings = _distinct(cells)
+        try:
+            places = _places(headings, kind, columns)
+            named = len(find_places(headings, kind, {}) if by_number else places)
+        except RecordError as error:
+            faults.append((-filled, line, error))
+        else:
+            # One telling word in a row like those above it is data, not a heading.
+            is_heading = named > 1 or filled > above or filled == named
+            if is_heading and (not best or named > best[0]):
+                best = named, Layout(headings, places, cells, line)
+        above = max(above, filled)
+    if best:
+        return best[1]
+    if by_number:
+        headings = _distinct([""] * max((len(cells) for _, cells in rows), default=0))
+        try:
+            return Layout(headings, _places(headings, kind, columns))
+        except RecordError as error:
+            raise InputError(f"{name}: {error}") from None
+    _, line, fault = min(faults, default=(0, 1, "no row of headings; give --columns"))
+    raise InputError(f"{name}:{line}: {fault}, or by its number from 1")
+
+
+def _places(headings: tuple[str, ...], kind: Kind, columns: Mapping[str, str]) -> Places:
+    places = find_places(headings, kind, columns)
+    if absent := [column for field, column in columns.items() if field not in places]:
+        raise RecordError(f"no column `{absent[0]}`; name one of {', '.join(headings[:20])}")
+    return places
+
+
+def _distinct(cells: list[str]) -> tuple[str, ...]:
+    """A column without a heading of its own goes by its number."""
+    headings: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        heading = cell.strip().strip("\ufeff") or str(number)
+        while heading in headings:
+            heading = f"{heading} ({number})"
+        headings[heading] = None
+    return tuple(headings)

@@ -1,0 +1,38 @@
+"""Yahoo! Answers as Webscope L6 gives it: a <document> for each question, with its answers."""
+
+from collections.abc import Iterator
+
+from corpora.errors import RecordError
+from corpora.formats.xml_elements import cut_elements, parse_element, restored
+from corpora.html_text import html_to_text
+from corpora.records import Fields, Raw
+from corpora.sources import Source
+
+
+def read_yahoo(source: Source) -> Iterator[Raw]:
+    for line, piece in cut_elements(source, "document", "ystfeed"):
+        yield Raw(line, _parse, piece, len(piece))
+
+
+def _parse(piece: str) -> Fields:
+    document = parse_element(piece, "document")
+
+    def texts(path: str) -> list[str]:
+        found = (" ".join(map(str, element.itertext())) for element in document.findall(path))
+        return [restored(text).strip() for text in found if text.strip()]
+
+    def prose(path: str) -> list[str]:
+        return list(map(html_to_text, texts(path)))
+
+    if document.find("subject") is None:
+        raise RecordError("a <document> with no <subject>; fix or remove it")
+    best = prose("bestanswer")
+    others = [answer for answer in prose("nbestanswers/answer_item") if answer not in best]
+    path = dict.fromkeys(texts("maincat") + texts("subcat") + texts("cat"))
+    return {
+        "id": "".join(texts("uri")) or None,
+        "title": "".join(prose("subject")),
+        "body": "".join(prose("content")),
+        "topic": " > ".join(path) or None,
+        "replies": [{"text": text, "accepted": text in best} for text in best + others],
+    }

@@ -1,0 +1,212 @@
+"""An input file, opened: decompressed, decoded, and able to tell how far it is read."""
+
+import bz2
+import codecs
+import gzip
+import io
+import json
+import lzma
+import os
+import stat
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from corpora.errors import InputError, RecordError
+from corpora.finding import STANDARD_INPUT, plain_suffix
+from corpora.records import MAX_RECORD_CHARACTERS, CallError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BLOCK = 1 << 16
+SAMPLE = 1 << 20  # the bytes that decide a table's or a text's encoding
+
+# Undecodable bytes spoil only their own record: they are marked, and the record is rejected.
+_UNDECODABLE = "\udcff"
+codecs.register_error("toikake.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+@dataclass
+class Watch:
+    """What readers tell whoever is waiting, and the folder where a long join may keep its work."""
+
+    report: Callable[[float | None, str], None] = lambda share, activity: None
+    left_out: Counter[str] = field(default_factory=Counter)  # things that are not records
+    scratch: Path | None = None
+
+
+class Source(io.RawIOBase):
+    """A stream of bytes whose start can be looked at before it is read."""
+
+    def __init__(self, name: str, stream: Any, share: Callable[[], float | None]) -> None:
+        self.name = name
+        self.suffix = plain_suffix(name)
+        self.watch = Watch()
+        self.activity = ""
+        self.encoding: str | None = None
+        self.seekable_file: Path | None = None  # if these bytes are just that file's
+        self._stream, self._share = stream, share
+        self._ahead = bytearray()
+        self._taken = 0
+
+    def head(self, size: int = BLOCK) -> bytes:
+        while len(self._ahead) < size and (block := self._take()):
+            self._ahead += block
+        return bytes(self._ahead[:size])
+
+    def first_block(self) -> bytes:
+        """As much of the head as has arrived, so that a live pipe is not waited for."""
+        self.head(8)
+        return bytes(self._ahead)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.head(1)
+        size = min(len(buffer), len(self._ahead))
+        buffer[:size] = self._ahead[:size]
+        del self._ahead[:size]
+        share = self._share()
+        self.watch.report(
+            share and share * (1 - len(self._ahead) / (self._taken or 1)), self.activity
+        )
+        return size
+
+    def _take(self) -> bytes:
+        try:
+            block: bytes = self._stream.read1(BLOCK)
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+            if getattr(error, "errno", None):
+                raise
+            raise damaged(self.name, error) from error
+        self._taken += len(block)
+        return block
+
+    def unicode_encoding(self) -> str:
+        """For JSON and XML, which are Unicode: told by the first bytes."""
+        return self.encoding or json.detect_encoding(self.first_block())
+
+    def guess_encoding(self) -> str:
+        """For tables and plain text, which come as each program saved them."""
+        from charset_normalizer import from_bytes
+
+        if not self.encoding:
+            sample = self.head(SAMPLE)
+            if len(sample) == SAMPLE:
+                sample = _whole_characters(sample)
+            candidates = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
+            best = from_bytes(
+                sample, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False
+            ).best()
+            if best is None:
+                raise InputError(
+                    f"{self.name}: not text in UTF-8, UTF-16, CP932, EUC-JP or CP1252; "
+                    "give --encoding"
+                )
+            self.encoding = best.encoding
+        return self.encoding
+
+    def text(self, encoding: str) -> io.TextIOWrapper:
+        """Line ends are left as they are."""
+        self.encoding = encoding
+        if codecs.lookup(encoding).name == "utf-8":
+            encoding = "utf-8-sig"
+        return io.TextIOWrapper(io.BufferedReader(self), encoding, "toikake.mark", newline="")
+
+
+def _whole_characters(sample: bytes) -> bytes:
+    """Cut a sample where no character is cut."""
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return sample[:2]  # the mark says it all
+    return sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1] or sample
+
+
+def bounded_lines(text: io.TextIOWrapper) -> Iterator[str | None]:
+    """Each line, or None for one past the limit, which is never held whole."""
+    limit = MAX_RECORD_CHARACTERS
+    while line := text.readline(limit + 1):
+        if len(line) <= limit:
+            yield line
+            continue
+        yield None
+        while line and not line.endswith(("\n", "\r")):
+            line = text.readline(BLOCK)
+
+
+def check_decoded(text: str) -> None:
+    if _UNDECODABLE in text:
+        raise RecordError(
+            "holds bytes that do not fit the file's encoding; give --encoding, or fix them"
+        )
+
+
+def damaged(name: str, cause: object) -> InputError:
+    return InputError(f"{name}: truncated or damaged ({cause}); fetch or save it again")
+
+
+def source_name(path: Path) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Source]:
+    name = source_name(path)
+    if encoding:
+        _check_encoding(encoding)
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        size = _size(file)
+        source = Source(name, file, lambda: min(1, file.tell() / size) if size else None)
+        magic = source.first_block()
+        if magic.startswith(b"7z\xbc\xaf"):
+            from corpora.sevenzip import open_member
+
+            member, stream, share = stack.enter_context(open_member(path, name))
+            source = Source(name, stream, share)
+            source.suffix = plain_suffix(member)
+        elif stream := _decompressed(source, magic):
+            source = Source(name, stream, source._share)
+        elif size and path != STANDARD_INPUT:
+            source.seekable_file = path
+        source.watch, source.encoding = watch, encoding
+        yield source
+
+
+def _decompressed(source: Source, magic: bytes) -> Any:
+    if magic.startswith(b"\x1f\x8b"):
+        return gzip.open(source)
+    if magic.startswith(b"BZh") and magic[4:8] in (b"1AY&", b"\x17rE8"):
+        return bz2.open(source)
+    if magic.startswith(b"\xfd7zXZ"):
+        return lzma.open(source)
+    if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
+        # Reddit's archives were packed with the largest window, which is refused by default.
+        return zstd.open(source, options={zstd.DecompressionParameter.window_log_max: 31})
+    if not magic and source.name.lower().endswith((".gz", ".bz2", ".xz", ".zst", ".7z")):
+        raise damaged(source.name, "it is empty")
+    return None
+
+
+def _size(file: BinaryIO) -> int:
+    """0 for a pipe."""
+    try:
+        status = os.fstat(file.fileno())
+    except io.UnsupportedOperation:
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise CallError(f"no encoding is named `{encoding}`; try utf-8, utf-16 or cp932") from None

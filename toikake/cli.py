@@ -1,0 +1,80 @@
+"""The `toikake` command: its groups, and how each kind of failure ends."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, NoReturn
+
+import typer
+
+from backbone.errors import ModelError
+from corpora.errors import InputError, RecordError
+from corpora.records import CallError
+from toikake.terminal import say
+
+FAILED, WRONG_CALL = 1, 2
+COMMAND_MODULES = ("segment", "segment_training", "relations", "answers")
+
+
+def _group(help: str) -> typer.Typer:
+    # Plain help: drawing it with rich would double the time that --help takes.
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+app = _group("Find the questions inside community-QA posts, in Japanese and English.")
+train = _group("Train a model on labelled files.")
+evaluate = _group("Score a model on labelled files.")
+export = _group("Write posts or results in a form that other tools read.")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"toikake {version('toikake')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+for _name in COMMAND_MODULES:
+    if find_spec(f"toikake.commands.{_name}"):
+        import_module(f"toikake.commands.{_name}").register(app, train, evaluate, export)
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="evaluate")
+app.add_typer(export, name="export")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app(arguments, prog_name="toikake")
+    except CallError as error:
+        _fail(str(error), WRONG_CALL)
+    except (InputError, RecordError, ModelError) as error:
+        _fail(str(error), FAILED)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}", FAILED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    say(f"toikake: {message}")
+    sys.exit(status)

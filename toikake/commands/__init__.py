@@ -1,0 +1,1 @@
+"""The commands. Each module imports heavy things inside its functions, to keep `--help` quick."""

@@ -1,0 +1,1 @@
+"""Running one step over whole dumps: reading, workers, rejects, output and resuming."""

@@ -21,7 +21,7 @@ _BODY = (
 _REPLY = "answer reply answertext 回答 回答文 回答本文 回答内容 返信"
 _BEST = "bestanswer acceptedanswer ベストアンサー"
 _NAMES = {
-    "id": "id questionid postid qid 質問id 質問番号 番号 no",
+    "id": "id questionid postid qid 質問id 質問番号 answerid replyid 回答id 回答番号 番号 no",
     "title": _TITLE,
     "body": f"{_BODY} {_QUESTION}",
     "topic": "topic category categorypath カテゴリ カテゴリー トピック 分類",
@@ -33,10 +33,9 @@ _NAMES = {
     # of a table of replies
     "post": "post postid questionid parentid qid 質問id 質問番号",
     "text": f"text {_REPLY} body 本文 content 内容",
-    "reply": "answerid replyid 回答id 回答番号 id",
     "accepted": f"accepted isaccepted best isbest {_BEST} ベストアンサーフラグ",
 }
-REPLIES = Kind("reply", ("post", "text"), ("reply", "accepted"))
+REPLIES = Kind("reply", ("post", "text"), ("id", "accepted"))
 
 Places = dict[str, tuple[str, ...]]  # a field's keys in the file; only `replies` has several
 
@@ -70,7 +69,7 @@ def _find_places(keys: tuple[str, ...], kind: Kind, columns: tuple[tuple[str, st
     free = {_plain(key): key for key in reversed(keys) if (key,) not in places.values()}
     wanted = [field for field in (*kind.required, *kind.optional) if field not in dict(columns)]
     for field in wanted:  # a field's own name comes before any other field's claim on it
-        if field in free and not (field == "reply" and "text" not in free):
+        if field in free:
             own = free.pop(field)
             places[field] = (field if field in keys else own,)
     for field in wanted:

@@ -24,9 +24,7 @@ SUFFIXES: dict[str, Format | None] = {
     ".xml": None,  # its content tells
 }
 # The files that Stack Exchange ships beside Posts.xml.
-_OTHER_TABLES = frozenset(
-    "badges.xml comments.xml posthistory.xml postlinks.xml tags.xml users.xml votes.xml".split()
-)
+_OTHER_TABLES = ("badges", "comments", "posthistory", "postlinks", "tags", "users", "votes")
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if entry.is_dir() and not entry.is_symlink():
             yield from _walk(entry)
-        elif not (is_site and name.partition(".xml")[0] + ".xml" in _OTHER_TABLES):
+        elif not (is_site and name.partition(".xml")[0] in _OTHER_TABLES):
             yield entry
 
 

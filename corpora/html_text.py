@@ -8,8 +8,8 @@ from corpora.errors import RecordError
 from corpora.records import MAX_NESTING
 
 _PARAGRAPHS = frozenset(
-    "p div blockquote aside details summary section article figure table ul ol dl hr "
-    "h1 h2 h3 h4 h5 h6".split()
+    {"p", "div", "blockquote", "aside", "details", "summary", "section", "article", "figure"}
+    | {"table", "ul", "ol", "dl", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 )
 _LINES = frozenset({"li", "tr", "dt", "dd"})
 _UNSEEN = frozenset({"head", "script", "style", "svg"})

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ def read_records(
 ) -> Iterator[Record | Reject]:
     """Stream files, folders, globs or `-`. A file that cannot be read at all raises InputError."""
     options = options or ReadOptions()
+    check_options(kind, options)
     found = find_files([inputs] if isinstance(inputs, str | Path) else inputs, bool(options.format))
     for entry in scan(found.files, kind, options, Watch()):
         try:
@@ -74,14 +76,26 @@ def read_fields(
         yield item.fields
 
 
+def check_options(kind: Kind, options: ReadOptions) -> None:
+    check_columns(kind, options.columns)
+    check_columns(REPLIES, options.reply_columns)
+    if options.reply_columns and not options.replies:
+        raise CallError("--reply-columns describes a file of replies; name it with --replies")
+    try:
+        "a".encode(options.encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise CallError(
+            f"no encoding is named `{options.encoding}`; try utf-8, utf-16 or cp932"
+        ) from None
+
+
 def scan(
     files: tuple[Path, ...], kind: Kind, options: ReadOptions, watch: Watch
 ) -> Generator[Entry]:
-    check_columns(kind, options.columns)
-    check_columns(REPLIES, options.reply_columns)
-    entries = _scan_files(files, kind, options, watch)
     if options.replies:
-        entries = _with_replies(entries, options.replies, options, watch)
+        entries = _with_replies(files, options.replies, kind, options, watch)
+    else:
+        entries = _scan_files(files, kind, options, watch)
     for number, (file, raw) in enumerate(entries, 1):
         yield Entry(number, file, raw)
 
@@ -160,6 +174,46 @@ class _Naming:
 
 
 def _with_replies(
-    posts: Iterator[tuple[str, Raw]], path: Path, options: ReadOptions, watch: Watch
+    files: tuple[Path, ...], replies: Path, kind: Kind, options: ReadOptions, watch: Watch
 ) -> Iterator[tuple[str, Raw]]:
-    return posts
+    """Posts joined to the rows of a second file."""
+    joining = replace(watch, report=lambda share, _: watch.report(share, JOINING))
+    reply_options = ReadOptions(encoding=options.encoding, columns=options.reply_columns)
+    posts = _scan_files(files, kind, options, joining)
+    rows = _scan_files(find_files([replies]).files, REPLIES, reply_options, joining)
+    with open_threads(str(replies), watch) as threads:
+        if not threads.is_filled:
+            tagged = chain(zip(repeat(True), posts), zip(repeat(False), rows))
+            for number, (is_post, (file, raw)) in enumerate(tagged, 1):
+                if number > threads.last_number:
+                    _add_row(threads, number, Position(file, raw.line), raw, is_post)
+        for position, thread in threads:
+            yield position.file, Raw(position.line, _parse_joined, thread, sum(map(len, thread)))
+
+
+def _add_row(threads: Threads, number: int, position: Position, raw: Raw, is_post: bool) -> None:
+    try:
+        fields = raw.parse(raw.content)
+        if not is_post:
+            threads.add_reply(number, fields["post"], _reply(fields))
+        elif fields.get("id") is None:
+            raise RecordError(
+                "no `id` to join its replies by; say where it is with --columns id=NAME"
+            )
+        else:
+            threads.add_post(number, position, fields)
+    except RecordError as error:
+        threads.add_reject(number, position, str(error))
+
+
+def _reply(row: Fields) -> Fields:
+    reply = {"id": row.get("id"), "text": row["text"]}
+    if "accepted" in row:
+        reply["accepted"] = str(row["accepted"]).strip().lower() in _YES
+    return reply
+
+
+def _parse_joined(thread: Thread) -> Fields:
+    post, replies = parse_thread(thread)
+    own = post.get("replies")
+    return post | {"replies": (own if isinstance(own, list) else []) + replies}

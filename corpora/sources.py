@@ -19,12 +19,12 @@ from typing import Any, BinaryIO
 
 from corpora.errors import InputError, RecordError
 from corpora.finding import STANDARD_INPUT, plain_suffix
-from corpora.records import MAX_RECORD_CHARACTERS, CallError
+from corpora.records import MAX_RECORD_CHARACTERS
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 BLOCK = 1 << 16
 SAMPLE = 1 << 20  # the bytes that decide a table's or a text's encoding
@@ -160,8 +160,6 @@ def source_name(path: Path) -> str:
 @contextmanager
 def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Source]:
     name = source_name(path)
-    if encoding:
-        _check_encoding(encoding)
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         size = _size(file)
@@ -203,10 +201,3 @@ def _size(file: BinaryIO) -> int:
     except io.UnsupportedOperation:
         return 0
     return status.st_size if stat.S_ISREG(status.st_mode) else 0
-
-
-def _check_encoding(encoding: str) -> None:
-    try:
-        "a".encode(encoding)
-    except (LookupError, ValueError):
-        raise CallError(f"no encoding is named `{encoding}`; try utf-8, utf-16 or cp932") from None

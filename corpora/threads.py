@@ -2,18 +2,19 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from corpora.errors import InputError, RecordError
-from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields
+from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
 from corpora.sources import Watch
 
 JOINING = "joining replies"
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS posts (number INTEGER PRIMARY KEY, line, id, record);
+    CREATE TABLE IF NOT EXISTS posts (number INTEGER PRIMARY KEY, file, line, id, record);
     CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY, post, record);
     CREATE INDEX IF NOT EXISTS posts_by_id ON posts (id);
     CREATE INDEX IF NOT EXISTS replies_by_post ON replies (post);
@@ -25,7 +26,7 @@ Thread = list[str]  # a post, then its replies, each as JSON
 
 
 class Threads:
-    """Rows are added under rising numbers; those up to `last_number` were added by an earlier run."""
+    """Rows are added under rising numbers; an earlier run added those up to `last_number`."""
 
     def __init__(self, database: sqlite3.Connection, watch: Watch) -> None:
         self._database, self._watch = database, watch
@@ -35,25 +36,29 @@ class Threads:
         self.last_number = max(self._number(f"SELECT max(number) FROM {t}") for t in tables)
         self.is_filled = bool(self._number("SELECT count(*) FROM filled"))
 
-    def add_post(self, number: int, line: int, post: Fields) -> None:
-        self._add("posts VALUES (?, ?, ?, ?)", number, line, _key(post.get("id")), _json(post))
+    def add_post(self, number: int, position: Position, post: Fields) -> None:
+        row = number, os.fsencode(position.file), position.line, _key(post.get("id")), _json(post)
+        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
 
     def add_reply(self, number: int, post_id: object, reply: Fields) -> None:
         self._add("replies VALUES (?, ?, ?)", number, _key(post_id), _json(reply))
 
-    def add_reject(self, number: int, line: int, reason: str) -> None:
-        self._add("posts VALUES (?, ?, NULL, ?)", number, line, _json(reason))
+    def add_reject(self, number: int, position: Position, reason: str) -> None:
+        row = number, os.fsencode(position.file), position.line, None, _json(reason)
+        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
 
     def leave_out(self, number: int, why: str) -> None:
         self._add("left_out VALUES (?, ?)", number, why)
 
-    def __iter__(self) -> Iterator[tuple[int, Thread]]:
-        """Each post's line and thread, in the order added."""
+    def __iter__(self) -> Iterator[tuple[Position, Thread]]:
+        """Each post's position and thread, in the order added."""
         database = self._database
         database.execute("INSERT INTO filled VALUES (1)")
         database.commit()
         last = self._number("SELECT max(number) FROM posts")
-        for number, line, key, post in database.execute("SELECT * FROM posts ORDER BY number"):
+        for number, file, line, key, post in database.execute(
+            "SELECT * FROM posts ORDER BY number"
+        ):
             thread, size = [post], len(post)
             query = "SELECT record FROM replies WHERE post = ? ORDER BY number"
             for (reply,) in database.execute(query, (key,)):
@@ -62,7 +67,7 @@ class Threads:
                     thread = [_json(f"with its replies, {TOO_LONG}")]
                     break
             self._watch.report(number / last, "")
-            yield line, thread
+            yield Position(os.fsdecode(file), line), thread
         left_out = dict(database.execute("SELECT why, count(*) FROM left_out GROUP BY why"))
         left_out["replies without their post"] = self._number(
             "SELECT count(*) FROM replies WHERE NOT EXISTS (SELECT 1 FROM posts WHERE id = post)"

@@ -1,6 +1,7 @@
 """The `toikake` command: its groups, and how each kind of failure ends."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -72,9 +73,18 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(error), FAILED)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
+        _drop_unwritable_output()
         _fail(f"{place}{error.strerror or error}", FAILED)
 
 
 def _fail(message: str, status: int) -> NoReturn:
     say(f"toikake: {message}")
     sys.exit(status)
+
+
+def _drop_unwritable_output() -> None:
+    """Python would otherwise try a full disk again as it exits, and print that failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -45,11 +45,9 @@ def detect_format(source: Source) -> Format:
         return "openliveq"
     if named:
         return named
-    if (
-        source.suffix[1:].isalpha()
-        and source.suffix not in (".md", ".text")
-        or head.count("\0") > 8
-    ):
+    if (source.suffix[1:].isalpha() and source.suffix not in (".md", ".text")) or head.count(
+        "\0"
+    ) > 8:
         raise InputError(f"{source.name}: unknown format; give --format, as `--help` lists them")
     return "text"
 
@@ -60,10 +58,8 @@ def json_layout(source: Source) -> Format:
     head = _head_text(source, source.first_block() if is_pipe else source.head())
     first, _, rest = head.partition("\n")
     named_lines = SUFFIXES.get(source.suffix) == "jsonl"
-    if (
-        first.strip() in ("{", "[")
-        or re.match(r"\[\s*\{.*(,|\])\s*$", first)
-        and not _OBJECT_LINE.match(rest)
+    if first.strip() in ("{", "[") or (
+        re.match(r"\[\s*\{.*(,|\])\s*$", first) and not _OBJECT_LINE.match(rest)
     ):
         return "json"
     if named_lines or (_OBJECT_LINE.search(rest) and not head.startswith("[")):

@@ -75,7 +75,7 @@ def read_json(source: Source) -> Iterator[Raw]:
 
 
 def _unwrapped(raw: Raw) -> Iterator[Raw]:
-    """The records of {"total": 2, "items": [...]} or of a Reddit listing, or else the one record."""
+    """The records of {"total": 2, "items": [...]} or of a Reddit listing, or else itself."""
     try:
         value = raw.parse(raw.content)
     except RecordError:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from corpora.errors import RecordError
 from corpora.formats.xml_elements import cut_elements, parse_attributes
 from corpora.html_text import html_to_text
-from corpora.records import Fields, Raw
+from corpora.records import Fields, Position, Raw
 from corpora.sources import Source
 from corpora.threads import JOINING, Thread, Threads, open_threads, parse_thread
 
@@ -21,22 +21,25 @@ def read_stackexchange(source: Source) -> Iterator[Raw]:
             source.activity = JOINING
             for number, (line, piece) in enumerate(cut_elements(source, "row", "posts"), 1):
                 if number > threads.last_number:
+                    position = Position(source.name, line)
                     try:
-                        _add_row(threads, number, line, parse_attributes(piece))
+                        _add_row(threads, number, position, parse_attributes(piece))
                     except RecordError as error:
-                        threads.add_reject(number, line, str(error))
-        for line, thread in threads:
-            yield Raw(line, _parse, thread, sum(map(len, thread)))
+                        threads.add_reject(number, position, str(error))
+        for position, thread in threads:
+            yield Raw(position.line, _parse, thread, sum(map(len, thread)))
 
 
-def _add_row(threads: Threads, number: int, line: int, row: dict[str, str]) -> None:
+def _add_row(threads: Threads, number: int, position: Position, row: dict[str, str]) -> None:
     row_type = row.get("PostTypeId")
     if row_type is None:
         raise RecordError("a row with no PostTypeId; give the site's Posts.xml")
     if row_type in (_QUESTION, _ANSWER) and row.get("DeletionDate"):
         threads.leave_out(number, "deleted posts")
     elif row_type == _QUESTION:
-        threads.add_post(number, line, {"id": row.get("Id"), **{k: row.get(k, "") for k in _KEPT}})
+        threads.add_post(
+            number, position, {"id": row.get("Id"), **{k: row.get(k, "") for k in _KEPT}}
+        )
     elif row_type == _ANSWER:
         reply = {"id": row.get("Id", ""), "Body": row.get("Body", "")}
         threads.add_reply(number, row.get("ParentId"), reply)

@@ -49,7 +49,7 @@ def _option(*names: str, **settings: Any) -> Any:
 def _run_options(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Files, folders, globs, or - for a pipe."),
+        typer.Argument(metavar="INPUT", help="Files, folders, globs, or - for a pipe."),
     ],
     format: Annotated[
         Format | None,
@@ -89,7 +89,7 @@ def _run_options(
             "--output",
             "-o",
             metavar="FILE",
-            help="A .jsonl, .csv, .tsv or .parquet file. A stopped run to it goes on when repeated.",
+            help="A .jsonl, .csv, .tsv or .parquet file. A stopped run goes on if repeated.",
         ),
     ] = None,
     to: Annotated[

@@ -17,7 +17,7 @@ _JSON_ONLY = ("errors",)
 
 @contextmanager
 def training_progress(title: str = "training") -> Iterator[Callable[[int, int, float], None]]:
-    """Yield an `on_step(step, steps, loss)` that draws a bar, or in a log writes a line at times."""
+    """Yield an `on_step(step, steps, loss)` that draws a bar, or writes lines to a log."""
     smoothed: float | None = None
     with progress_bar(title) as update:
 

@@ -1,50 +1,112 @@
 """One run, from the options to the exit status."""
 
-import sys
+import time
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
+from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from corpora.finding import find_files
-from corpora.reading import scan
+from corpora.finding import Found, find_files
+from corpora.reading import check_options, scan
 from corpora.records import Fields
 from corpora.shapes import Shape
 from corpora.sources import Watch
-from corpora.writing import json_line
+from corpora.writing import choose_writer
+from toikake.progress import progress_bar
+from toikake.runs.destinations import Destination, to_output, to_sink
+from toikake.runs.journal import run_identity
+from toikake.runs.pool import Pool
 from toikake.runs.step import RunOptions, Sink, Step
-from toikake.runs.work import Worker
-from toikake.terminal import say, show
+from toikake.runs.work import Done
+from toikake.terminal import say
+
+SOME_REJECTED = 3
 
 
 def run(step: Step, options: RunOptions, sink: Sink | None = None) -> int:
-    rejected = 0
-    files = find_files(options.inputs).files
-    worker = Worker(step, lambda result: result, 1)
+    """Give every record of the inputs to `step`, and its results to the output or to `sink`."""
+    started = time.monotonic()
+    check_options(step.reads, options.reading)
+    found = find_files(options.inputs, any_suffix=bool(options.reading.format))
+    inputs = _input_files(options)
+    writer = choose_writer(step.shape, options.output, options.to)
 
-    def results() -> Iterable[Any]:
-        nonlocal rejected
-        for entry in scan(files, step.reads, options.reading, Watch()):
-            done = worker([entry])
-            yield from done.results
-            for reject in done.rejects:
-                rejected += 1
-                say(str(reject))
+    def identity() -> str | None:
+        return run_identity(inputs, type(step), step.identity(), options.reading, writer)
 
-    if sink:
-        for result in results():
-            sink.store(result)
-        sink.commit()
-    else:
-        write_results(results(), options, step.shape, step.view)
-    return 3 if rejected else 0
+    watch = Watch()
+    opened = (
+        to_sink(sink, identity) if sink else to_output(options, writer, step.view, inputs, identity)
+    )
+    with opened as destination:
+        watch.scratch = destination.scratch
+        try:
+            _work(step, options, found.files, watch, destination)
+        except KeyboardInterrupt:
+            going_on = "; the same command goes on" if destination.scratch and identity() else ""
+            say(f"stopped after {_counted(destination.tally.records, step.reads.noun)}{going_on}")
+            raise
+    say(_summary(step, destination, watch, found, time.monotonic() - started))
+    return SOME_REJECTED if destination.tally.rejects else 0
 
 
 def write_results(
     results: Iterable[Fields], options: RunOptions, shape: Shape, view: Callable[[Fields], Any]
 ) -> None:
-    with options.output.open("wb") if options.output else nullcontext(sys.stdout.buffer) as file:
+    """Write records that come from the whole input, not one from each record, as `run` would."""
+    writer = choose_writer(shape, options.output, options.to)
+    with to_output(options, writer, view, _input_files(options), lambda: None) as destination:
         for result in results:
-            if file.isatty():
-                show(view(result))
-            else:
-                file.write(json_line(result))
+            destination.write(Done([destination.encode(result)]))
+
+
+def _input_files(options: RunOptions) -> tuple[Path, ...]:
+    replies = [options.reading.replies] if options.reading.replies else []
+    return find_files([*options.inputs, *replies], bool(options.reading.format)).files
+
+
+def _work(
+    step: Step, options: RunOptions, files: tuple[Path, ...], watch: Watch, destination: Destination
+) -> None:
+    tally, noun = destination.tally, step.reads.noun
+    if tally.records:
+        say(f"resuming after {_counted(tally.records, noun)}")
+    if options.ray:
+        from toikake.runs.cluster import Cluster
+
+        start: Any = partial(Cluster, address=options.ray)
+    else:
+        start = Pool
+    workers = start(step, destination.encode, options.workers)
+    with nullcontext() if destination.is_screen else progress_bar("reading") as update:
+        if update:
+            watch.report = lambda share, activity: update(
+                share, activity or _counted(tally.records, noun)
+            )
+        with (
+            closing(scan(files, step.reads, options.reading, watch)) as entries,
+            closing(workers.map(islice(entries, tally.records, None))) as chunks,
+        ):
+            for done in chunks:
+                destination.write(done)
+
+
+def _summary(
+    step: Step, destination: Destination, watch: Watch, found: Found, seconds: float
+) -> str:
+    tally = destination.tally
+    read = f"{_counted(tally.records, step.reads.noun)} in {seconds:.1f} s"
+    if tally.rejects:
+        place = f" (see {destination.rejects_file})" if destination.rejects_file else ""
+        read += f": {tally.results:,} done, {tally.rejects:,} rejected{place}"
+    parts = [read, *(f"{name}: {count:,}" for name, count in sorted(tally.counts.items()) if count)]
+    parts += [f"left out, {name}: {count:,}" for name, count in watch.left_out.items() if count]
+    if skipped := found.passed_over:
+        parts.append(f"files not read: {len(skipped):,}, such as {skipped[0]}")
+    return "; ".join(parts)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

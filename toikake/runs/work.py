@@ -1,8 +1,9 @@
 """A step at work on a chunk of records, the same in this process, in a worker and on Ray."""
 
+import gc
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,9 @@ from corpora.records import Reject
 from toikake.runs.step import Step
 
 Encode = Callable[[Any], Any]  # a result as its destination takes it; picklable
+
+_CHUNK_CHARACTERS = 1 << 20
+_CHUNK_RECORDS = 2_000
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Worker:
     def __init__(self, step: Step, encode: Encode, threads: int) -> None:
         self._step, self._encode = step, encode
         self._compute = step.load(threads)
+        gc.freeze()  # or the collector walks the models' objects again and again
 
     def __call__(self, chunk: list[Entry]) -> Done:
         done = Done()
@@ -53,3 +58,38 @@ class Worker:
                 done.rejects.append(Reject(entry.position, reason))
         done.seconds = time.perf_counter() - started
         return done
+
+
+class Chunker:
+    """Cuts entries into chunks that take about `seconds`, going by those that are done."""
+
+    def __init__(self, entries: Iterable[Entry], seconds: float) -> None:
+        self._entries, self._seconds = entries, seconds
+        self._records = 1
+        self._fault: InputError | None = None
+
+    def learn(self, done: Done) -> Done:
+        fitting = int(len(done) * self._seconds / max(done.seconds, 1e-6))
+        self._records = max(1, min(fitting, 4 * len(done), _CHUNK_RECORDS))
+        return done
+
+    def __iter__(self) -> Iterator[list[Entry]]:
+        chunk: list[Entry] = []
+        size, due = 0, time.monotonic() + self._seconds
+        try:
+            for entry in self._entries:
+                chunk.append(entry)
+                size += entry.raw.size
+                is_slow = time.monotonic() > due  # as a pipe that someone types into
+                if len(chunk) >= self._records or size > _CHUNK_CHARACTERS or is_slow:
+                    yield chunk
+                    chunk, size, due = [], 0, time.monotonic() + self._seconds
+        except InputError as fault:
+            self._fault = fault
+        if chunk:
+            yield chunk
+
+    def check(self) -> None:
+        """Raise what stopped the reading. Called last, so that the records before it come out."""
+        if self._fault:
+            raise self._fault

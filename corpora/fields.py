@@ -28,8 +28,8 @@ _NAMES = {
     "replies": f"replies answers {_BEST} {_REPLY}",
     "question": f"{_QUESTION} text {_TITLE} {_BODY}",
     "context": f"context passage 文脈 {_BEST} {_REPLY}",
-    "reference": "reference question1 質問1 参照",
-    "input": "input question2 質問2 入力",
+    "reference": "reference question1 質問1 参照 a",
+    "input": "input question2 質問2 入力 b",
     # of a table of replies
     "post": "post postid questionid parentid qid 質問id 質問番号",
     "text": f"text {_REPLY} body 本文 content 内容",
@@ -58,33 +58,61 @@ def find_places(keys: Sequence[str], kind: Kind, columns: Mapping[str, str]) -> 
     return _find_places(tuple(keys), kind, tuple(columns.items()))
 
 
+def with_own_names(record: Fields, kind: Kind, columns: Mapping[str, str]) -> Fields:
+    """A record that brings its keys, with the kind's fields added where they go by other names."""
+    if not kind.required and record.keys() <= {"id", "topic", "replies"}:
+        return {"body": "", **record}  # an empty post
+    # `"subject": 7` is just a key that passes through, and no title.
+    keys = [
+        key
+        for key, value in record.items()
+        if isinstance(value, str | None) or key in columns.values() or _may_be_other(key, kind)
+    ]
+    return name_fields(record, find_places(keys, kind, columns), keep=True)
+
+
+@lru_cache(maxsize=1024)
+def _may_be_other(key: str, kind: Kind) -> bool:
+    """Whether a key is a field even if its value is not text."""
+    others = (name for field in ("id", "replies", "post", "accepted") for name in _names(field))
+    return _plain(key) in (*kind_fields(kind), *others)
+
+
 @lru_cache(maxsize=64)
 def _find_places(keys: tuple[str, ...], kind: Kind, columns: tuple[tuple[str, str], ...]) -> Places:
-    if kind.otherwise and "context" not in (*map(_plain, keys), *dict(columns)):
+    named = {*map(_plain, keys), *dict(columns)}
+    while kind.otherwise and (kind.required[-1] not in named or "replies" in named):
         kind = kind.otherwise
-    places: Places = {}
-    for field, column in columns:
-        if (key := _named(column, keys)) is not None:
-            places[field] = (key,)
+    fields = (*kind.required, *kind.optional)
+    places: Places = {
+        field: (key,) for field, column in columns if (key := _named(column, keys)) is not None
+    }
     free = {_plain(key): key for key in reversed(keys) if (key,) not in places.values()}
-    wanted = [field for field in (*kind.required, *kind.optional) if field not in dict(columns)]
+    wanted = [field for field in fields if field not in dict(columns)]
     for field in wanted:  # a field's own name comes before any other field's claim on it
-        if field in free:
-            own = free.pop(field)
+        if own := free.pop(_plain(field), None):
             places[field] = (field if field in keys else own,)
     for field in wanted:
-        names = [name for name in _NAMES[field].split() if name in free]
-        if field == "replies" and field not in places:  # also Answer 1, Answer 2...
-            names = [name for name in free if name.rstrip("0123456789") in _NAMES[field].split()]
-            if names:
-                places[field] = tuple(free.pop(name) for name in reversed(names))
-        elif names and field not in places:
-            places[field] = (free.pop(names[0]),)
+        if field not in places and (claimed := _claim(field, free)):
+            places[field] = claimed
     asking = [free[name] for name in _QUESTION.split() if name in free]
     if asking and "title" in wanted and "title" not in places:
         places["title"] = (asking[0],)  # `question` beside `details`
     _check_needs(places, keys, kind)
-    return places
+    return {field: places[field] for field in ("id", *fields) if field in places}
+
+
+def _claim(field: str, free: dict[str, str]) -> tuple[str, ...]:
+    """Take the best of a field's names out of `free`; for replies all, as Answer 1, Answer 2."""
+    if field == "replies":
+        names = [name for name in reversed(free) if name.rstrip("0123456789") in _names(field)]
+    else:
+        names = [name for name in _names(field) if name in free][:1]
+    return tuple(map(free.pop, names))
+
+
+def _names(field: str) -> list[str]:
+    return _NAMES.get(field, field).split()
 
 
 def _check_needs(places: Places, keys: Sequence[str], kind: Kind) -> None:
@@ -108,21 +136,19 @@ def _named(column: str, keys: Sequence[str]) -> str | None:
     return next((key for key in keys if _plain(key) == _plain(column)), None)
 
 
+@lru_cache(maxsize=1024)
 def _plain(heading: str) -> str:
     return re.sub(r"[\s_.:*\ufeff\u200b-]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def name_fields(record: Fields, places: Places, keep: bool) -> Fields:
     """The record with each field under its own name. With `keep`, other names stay as well."""
-    moved = {field: keys for field, keys in places.items() if keys != (field,)}
-    if not moved and not isinstance(record.get("replies"), str):
+    if all(keys == (field,) for field, keys in places.items()) and keep:
         return record
-    fields = {field: record.get(places[field][0]) for field in _NAMES if field in places}
-    if "replies" in places:
+    fields = {field: record.get(keys[0]) for field, keys in places.items()}
+    if "replies" in places and not (keep and places["replies"] == ("replies",)):
         fields["replies"] = [r for key in places["replies"] for r in _replies(key, record.get(key))]
-    used = {
-        key for field, keys in places.items() for key in keys if not keep or _plain(key) == field
-    }
+    used = {key for f, keys in places.items() for key in keys if not keep or _plain(key) == f}
     return fields | {k: v for k, v in record.items() if k not in used and k not in fields}
 
 
@@ -130,7 +156,7 @@ def _replies(key: str, value: Any) -> list[Any]:
     if isinstance(value, str) and value.startswith(('[{"', '["', "[]")):
         with suppress(ValueError, RecursionError):  # a list, written into a cell as JSON
             value = json.loads(value)
-    if isinstance(value, str):
+    if isinstance(value, str) and not (value.isdecimal() and _plain(key).endswith("s")):  # a count
         best = {"accepted": True} if _plain(key) in _BEST.split() else {}
         return [{"text": value, **best}] if value.strip() else []
     if isinstance(value, list):

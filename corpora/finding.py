@@ -21,6 +21,7 @@ SUFFIXES: dict[str, Format | None] = {
     ".xlsx": "xlsx",
     ".parquet": "parquet",
     ".txt": "text",
+    ".label": "trec",
     ".xml": None,  # its content tells
 }
 # The files that Stack Exchange ships beside Posts.xml.

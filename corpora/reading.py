@@ -1,14 +1,14 @@
 """Reading any input as records of one kind, each with its position, or as rejects."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpora.errors import InputError, RecordError
-from corpora.fields import REPLIES, check_columns, find_places, name_fields
+from corpora.fields import REPLIES, check_columns, with_own_names
 from corpora.finding import find_files
 from corpora.formats import binary_tables, json_records, stackexchange, tables, text, yahoo
 from corpora.formats.detection import detect_format, json_layout
@@ -19,6 +19,7 @@ from corpora.records import (
     Fields,
     Format,
     Kind,
+    Numbered,
     Position,
     Raw,
     ReadOptions,
@@ -48,7 +49,7 @@ class Entry(NamedTuple):
         """Raises RecordError."""
         fields = self.raw.parse(self.raw.content)
         if fields.get("id") is None and ("title" in fields or "body" in fields):
-            return {"id": self.number} | {k: v for k, v in fields.items() if k != "id"}
+            return {"id": Numbered(self.number)} | {k: v for k, v in fields.items() if k != "id"}
         return fields
 
 
@@ -134,6 +135,8 @@ def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[R
             return _read_plain(source, kind, format, told=bool(options.format))
         case "parquet":
             raws = binary_tables.read_parquet(source, kind, columns)
+        case "trec":
+            raws = text.read_trec(source)
         case "stackexchange":
             raws = stackexchange.read_stackexchange(source)
         case "yahoo":
@@ -164,13 +167,11 @@ class _Naming:
     kind: Kind
     options: ReadOptions
 
-    def __call__(self, inner: tuple) -> Fields:  # type: ignore[type-arg]
+    def __call__(self, inner: tuple[Callable[[Any], Fields], Any]) -> Fields:
         parse, content = inner
         format = self.options.format
         record = forum_post(parse(content), None if format in ("json", "jsonl") else format)
-        if self.kind.required == () and not record.keys() - {"id", "topic", "replies"}:
-            record = {"body": "", **record}  # an empty post
-        return name_fields(record, find_places(record, self.kind, self.options.columns), keep=True)
+        return with_own_names(record, self.kind, self.options.columns)
 
 
 def _with_replies(

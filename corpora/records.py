@@ -22,6 +22,7 @@ Format = Literal[
     "openliveq",
     "reddit",
     "discourse",
+    "trec",
 ]
 
 MAX_RECORD_CHARACTERS = 16_000_000  # of a line, row or element as it stands in the file
@@ -31,6 +32,10 @@ TOO_LONG = f"past the limit of {MAX_RECORD_CHARACTERS:,} characters for one line
 
 class CallError(InputError):
     """The call itself is wrong: it names a missing file, or options that cannot be met."""
+
+
+class Numbered(int):
+    """The id given to a post that had none: its number in the input, from 1."""
 
 
 class Position(NamedTuple):

@@ -49,7 +49,7 @@ def conform(column: Column, value: Any) -> tuple[Any, Any]:
     if value is None:
         return None, None
     if isinstance(column, type):
-        if column is str and type(value) in (int, float):  # ids are numbers in some dumps
+        if column is str and isinstance(value, int | float):  # as ids are in some dumps
             return str(value), None
         fits = isinstance(value, column) or (column is float and type(value) is int)
         return (value, None) if fits else (None, value)

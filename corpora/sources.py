@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import math
 import os
 import stat
 import sys
@@ -28,6 +29,7 @@ else:
 
 BLOCK = 1 << 16
 SAMPLE = 1 << 20  # the bytes that decide a table's or a text's encoding
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
 
 # Undecodable bytes spoil only their own record: they are marked, and the record is rejected.
 _UNDECODABLE = "\udcff"
@@ -103,16 +105,18 @@ class Source(io.RawIOBase):
             sample = self.head(SAMPLE)
             if len(sample) == SAMPLE:
                 sample = _whole_characters(sample)
-            candidates = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
-            best = from_bytes(
-                sample, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False
-            ).best()
-            if best is None:
+            # Face marks look like noise to it, so no reading is refused for its mess.
+            matches = from_bytes(
+                sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+            )
+            # It ranks by how ordinary the text reads, but bytes are hardly ever UTF-8 by chance.
+            ranked = sorted(matches, key=lambda match: "utf_8" not in match.could_be_from_charset)
+            if not ranked:
                 raise InputError(
                     f"{self.name}: not text in UTF-8, UTF-16, CP932, EUC-JP or CP1252; "
                     "give --encoding"
                 )
-            self.encoding = best.encoding
+            self.encoding = ranked[0].encoding
         return self.encoding
 
     def text(self, encoding: str) -> io.TextIOWrapper:

@@ -94,7 +94,7 @@ class Writer:
         delimiter = "," if self.format == "csv" else "\t"
         writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows(map(_as_text, row) for row in rows)
-        return _utf8(text.getvalue())
+        return utf8(text.getvalue())
 
 
 def choose_writer(shape: Shape, path: Path | None, format: OutputFormat | None) -> Writer:
@@ -109,7 +109,7 @@ def choose_writer(shape: Shape, path: Path | None, format: OutputFormat | None) 
 
 
 def json_line(record: Fields) -> bytes:
-    return _utf8(_json(record) + "\n")
+    return utf8(_json(record) + "\n")
 
 
 def _json(value: object) -> str:
@@ -119,7 +119,7 @@ def _json(value: object) -> str:
         raise RecordError("holds a number too large for JSON; put it in quotes") from None
 
 
-def _utf8(text: str) -> bytes:
+def utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError:

@@ -15,7 +15,7 @@ from corpora.records import CallError
 from toikake.terminal import say
 
 FAILED, WRONG_CALL = 1, 2
-COMMAND_MODULES = ("segment", "segment_training", "relations", "answers")
+COMMAND_MODULES = ("segment", "segment_training", "segment_evaluation", "relations", "answers")
 
 
 def _group(help: str) -> typer.Typer:

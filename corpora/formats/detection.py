@@ -5,83 +5,65 @@ import re
 
 from corpora.errors import InputError
 from corpora.finding import SUFFIXES
-from corpora.formats.tables import is_openliveq
+from corpora.formats.json_records import LIST_KEY
 from corpora.records import Format
 from corpora.sources import Source
 
 _FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx or CSV",
-    b"%PDF-": "a PDF file; save its text as .txt",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx or CSV",
+    rb"%PDF-": "a PDF file; save its text as .txt",
+    rb"(?s).{257}ustar[\0 ][0 ]": "a tar archive; unpack it, and give the folder",
 }
 _JSON = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|\]\s*$)')
 _OBJECT_LINE = re.compile(r'^\{[ \t]*".*\}[ \t\r]*$', re.MULTILINE)
+_OPENLIVEQ = re.compile(r"OLQ-\d+\t\d+\t")
 _XML_ROOT = re.compile(r"<(?![?!])([\w:.-]+)")
 
 
 def detect_format(source: Source) -> Format:
-    start = source.first_block()
-    if start.startswith(b"PAR1"):
+    if source.first_block().startswith(b"PAR1"):
         return "parquet"
-    if start.startswith(b"PK\x03\x04"):
+    if source.first_block().startswith(b"PK\x03\x04"):
         return "xlsx"
-    if re.match(rb'\{".*\}\r?\n', start) and source.name == "<stdin>":
-        return json_layout(source)
     for magic, advice in _FOREIGN.items():
-        if start.startswith(magic):
+        if re.match(magic, source.first_block()):
             raise InputError(f"{source.name}: {advice}")
-    if source.head()[257:262] == b"ustar":
-        raise InputError(f"{source.name}: a tar archive; unpack it, and give the folder")
-    head = _head_text(source, source.head())
-    named = SUFFIXES.get(source.suffix)
-    if (
-        named in ("json", "jsonl")
-        or _JSON.match(head)
-        or (not named and _OBJECT_LINE.search(head) and head[0] == "{")
-    ):
+    head, named = _head(source), SUFFIXES.get(source.suffix)
+    if named in ("json", "jsonl") or _JSON.match(head):
         return json_layout(source)
     if head.startswith("<") and (dump := _xml_format(head, source)):
         return dump
-    if is_openliveq(head):
+    if _OPENLIVEQ.match(head):
         return "openliveq"
     if named:
         return named
-    if (source.suffix[1:].isalpha() and source.suffix not in (".md", ".text")) or head.count(
-        "\0"
-    ) > 8:
+    if 2 * len(_OBJECT_LINE.findall(head)) >= len(head.splitlines()) > 1:  # its first line is bad
+        return "jsonl"
+    has_other_suffix = source.suffix[1:].isalpha() and source.suffix not in (".md", ".text")
+    if has_other_suffix or head.count("\0") > 8:
         raise InputError(f"{source.name}: unknown format; give --format, as `--help` lists them")
     return "text"
 
 
 def json_layout(source: Source) -> Format:
     """Whether each line is a record, or values may run over several lines."""
-    is_pipe = source.name == "<stdin>" and b"}\n" in source.first_block()
-    head = _head_text(source, source.first_block() if is_pipe else source.head())
-    first, _, rest = head.partition("\n")
-    named_lines = SUFFIXES.get(source.suffix) == "jsonl"
-    if first.strip() in ("{", "[") or (
-        re.match(r"\[\s*\{.*(,|\])\s*$", first) and not _OBJECT_LINE.match(rest)
-    ):
+    first, _, rest = _head(source).partition("\n")
+    first, named = first.strip(), SUFFIXES.get(source.suffix)
+    if first in ("{", "[") or (first.startswith("[") and not _OBJECT_LINE.match(rest)):
         return "json"
-    if named_lines or (_OBJECT_LINE.search(rest) and not head.startswith("[")):
+    if named == "jsonl" or (_OBJECT_LINE.match(rest.lstrip()) and not first.endswith(("[", ","))):
         return "jsonl"
-    is_wrapper = re.search(
-        r'"(posts|questions|items|data|records|results|rows|children)"\s*:\s*\[', first
-    )
-    return (
-        "json"
-        if source.suffix == ".json"
-        or head.startswith("[")
-        or is_wrapper
-        or (rest.strip() and not _OBJECT_LINE.match(first))
-        else "jsonl"
-    )
+    is_document = named == "json" or first.startswith("[") or re.search(LIST_KEY, first)
+    return "json" if is_document else "jsonl"
 
 
-def _head_text(source: Source, head: bytes) -> str:
+def _head(source: Source) -> str:
     """Good enough to see marks in, whatever the encoding turns out to be."""
-    return head.decode(source.encoding or json.detect_encoding(head), "replace").lstrip(
-        "\ufeff \t\r\n"
-    )
+    head = source.first_block()
+    if not re.match(rb'\{".*\}\r?\n', head):  # a whole record, maybe from a pipe that stays open
+        head = source.head()
+    text = head.decode(source.encoding or json.detect_encoding(head), "replace")
+    return text.lstrip("\ufeff \t\r\n")
 
 
 def _xml_format(head: str, source: Source) -> Format | None:

@@ -12,11 +12,10 @@ from corpora.sources import BLOCK, Source, bounded_lines, check_decoded
 # pandas and Python write a missing value as NaN.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
 _TOO_DEEP = f"nested past the limit of {MAX_NESTING} levels"
-# A list of records may stand under one of these keys, as an API or `toikake export` gives it.
-_WRAPPER = re.compile(
-    r'\{\s*"(?:posts|questions|items|data|records|results|rows)"\s*:\s*\[(?=\s*[{\]])'
-)
+# A list of records may stand under one of these keys, as an API gives it.
 _LISTS = ("posts", "questions", "items", "data", "records", "results", "rows", "children")
+LIST_KEY = rf'"(?:{"|".join(_LISTS)})"\s*:\s*\['
+_WRAPPER = re.compile(r"\{[^\[\]{}]*?" + LIST_KEY)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 # Up to the next bracket that is outside a string.
 _TO_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}])', re.DOTALL)
@@ -62,14 +61,12 @@ def _depth(value: Any) -> int:
 def read_json(source: Source) -> Iterator[Raw]:
     values = _Values(source)
     while mark := values.next_mark():
-        wrapped = values.skip(_WRAPPER)
-        if wrapped or mark == "[":
-            values.advance(0 if wrapped else 1)
-            while values.next_mark() != "]":
-                yield values.take()
+        if mark == "[":
             values.advance(1)
-            if wrapped:  # what follows the list, such as a count of pages
-                values.take(depth=1)
+            yield from values.items()
+        elif values.size() is None and values.skip(_WRAPPER):  # too long to hold
+            yield from values.items()
+            values.take(depth=1)  # what follows the list, such as a count of pages
         else:
             yield from _unwrapped(values.take())
 
@@ -83,7 +80,8 @@ def _unwrapped(raw: Raw) -> Iterator[Raw]:
     if value.get("kind") == "Listing" and isinstance(value.get("data"), dict):
         value = value["data"]
     lists = [value[key] for key in _LISTS if isinstance(value.get(key), list)]
-    is_record = any(isinstance(value.get(key), str) for key in ("body", "question", "reference"))
+    own = ("body", "question", "reference") + (() if "posts" in value else ("title",))
+    is_record = any(key in value for key in own)
     if is_record or len(lists) != 1 or not all(isinstance(item, dict) for item in lists[0]):
         yield raw
     else:
@@ -116,26 +114,38 @@ class _Values:
         self._line += self._buffer.count("\n", self._at, self._at + characters)
         self._at += characters
 
+    def items(self) -> Iterator[Raw]:
+        """The rest of an array."""
+        while self.next_mark() != "]":
+            yield self.take()
+        self.advance(1)
+
     def take(self, depth: int = 0) -> Raw:
+        if (size := self.size(depth)) is None:
+            raise InputError(
+                f"{self._name}:{self._line}: a JSON value {TOO_LONG}; "
+                "write one record on each line, as `jq -c` does"
+            )
+        raw = Raw(self._line, parse_json, self._buffer[self._at : self._at + size], size)
+        self.advance(size)
+        return raw
+
+    def size(self, depth: int = 0) -> int | None:
+        """Of the next value, or of the rest of one that is `depth` deep. None past the limit."""
         size = 0
         pattern = _TO_BRACKET if depth or self.next_mark() in "[{]}" else _SCALAR
-        while not size or depth > 0:
+        while (not size or depth > 0) and size <= MAX_RECORD_CHARACTERS:
             if match := pattern.match(self._buffer, self._at + size):
                 size = match.end() - self._at
                 depth += 1 if match[0][-1] in "[{" else -1
             elif len(self._buffer) - self._at > MAX_RECORD_CHARACTERS:
-                raise InputError(
-                    f"{self._name}:{self._line}: a JSON value {TOO_LONG}; "
-                    "write one record on each line, as `jq -c` does"
-                )
+                return None
             elif not self._read_more():
                 raise InputError(
                     f"{self._name}:{self._line}: the JSON is truncated, or a quote or bracket "
                     "from here on is never closed; fix it, or fetch it again"
                 )
-        raw = Raw(self._line, parse_json, self._buffer[self._at : self._at + size], size)
-        self.advance(size)
-        return raw
+        return size if size <= MAX_RECORD_CHARACTERS else None
 
     def _read_more(self) -> bool:
         more = self._text.read(max(BLOCK, len(self._buffer) - self._at))

@@ -1,7 +1,6 @@
 """Tables as people save them: finding the delimiter and the heading row, and naming the cells."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -93,10 +92,6 @@ def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
                 yield refused(number, f"{len(cells)} of OpenLiveQ's 12 cells; fix or remove it")
             else:
                 yield Raw(number, layout.parse, cells, len(line))
-
-
-def is_openliveq(head: str) -> bool:
-    return bool(re.match(r"\s*OLQ-\d+\t\d+\t", head))
 
 
 def read_rows(

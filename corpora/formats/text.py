@@ -1,7 +1,9 @@
 """Plain text: a file as one record, or a record on each line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
+from corpora.errors import RecordError
 from corpora.post import MAX_POST_CHARACTERS
 from corpora.records import TOO_LONG, Fields, Raw, refused
 from corpora.sources import Source, bounded_lines, check_decoded
@@ -16,18 +18,33 @@ def read_text(source: Source, field: str) -> Iterator[Raw]:
             "if each line is a post, give --format lines",
         )
     elif text := text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a"):
-        yield Raw(1, _parse, (field, text), len(text))
+        yield Raw(1, partial(_parse, field), text, len(text))
 
 
 def read_lines(source: Source, field: str) -> Iterator[Raw]:
+    return _read_lines(source, partial(_parse, field))
+
+
+def read_trec(source: Source) -> Iterator[Raw]:
+    """Li and Roth's typed questions: `DESC:manner How do kettles work ?`."""
+    return _read_lines(source, _parse_trec)
+
+
+def _read_lines(source: Source, parse: Callable[[str], Fields]) -> Iterator[Raw]:
     for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
         if line is None:
             yield refused(number, TOO_LONG)
         elif line := line.strip("\ufeff\x1a").strip():
-            yield Raw(number, _parse, (field, line), len(line))
+            yield Raw(number, parse, line, len(line))
 
 
-def _parse(content: tuple[str, str]) -> Fields:
-    field, text = content
+def _parse(field: str, text: str) -> Fields:
     check_decoded(text)
     return {field: text}
+
+
+def _parse_trec(line: str) -> Fields:
+    label, _, question = line.partition(" ")
+    if ":" not in label:
+        raise RecordError("no label before the question; write it like `DESC:manner How …?`")
+    return {**_parse("question", question), "label": label}

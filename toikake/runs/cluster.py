@@ -1,19 +1,18 @@
 """The same step on a Ray cluster, through Ray Data.
 
 This process still reads and writes, so the nodes need no shared disk, and the order, the bytes
-and the resuming are those of a local run. Chunks reach the dataset through a queue.
+and the resuming are those of a local run. Chunks reach the dataset through a mailbox.
 """
 
+import asyncio
 import logging
 import os
 import pickle
 import socket
-from collections import deque
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, count, islice
 from typing import Any
 
 from backbone.errors import ModelError
@@ -24,7 +23,6 @@ from toikake.runs.work import Chunker, Done, Encode, Worker
 
 CHUNK_SECONDS = 0.4
 _CHUNKS_FOR_EACH_ACTOR = 4
-_ATTEMPTS = 3  # in a row, with no chunk done
 
 Batch = dict[str, Any]  # one row, whose `chunk` is pickled: it passes only between our processes
 
@@ -43,63 +41,34 @@ class Cluster:
     def map(self, entries: Iterable[Entry]) -> Generator[Done]:
         """What comes of the entries, in their order."""
         chunker = Chunker(entries, CHUNK_SECONDS)
-        chunks: Iterator[bytes] = map(pickle.dumps, chunker)
-        unanswered: deque[bytes] = deque()
-        failures = 0
+        chunks = enumerate(chain(map(pickle.dumps, chunker), [None]))
+        # These take no CPU, or actors that hold every CPU would leave them waiting forever.
+        node = self._ray.get_runtime_context().get_node_id()
+        here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": node}}
+        mailbox = self._ray.remote(_Mailbox).options(**here).remote()
         try:
-            while True:
-                try:
-                    for answer in self._stream(chunks, unanswered):
-                        failures = 0
-                        if isinstance(answer, Exception):
-                            raise answer
-                        yield chunker.learn(answer)
-                    break
-                # Ray replaces a dead actor itself. What it cannot rebuild, we send again.
-                except self._ray.exceptions.RayError as error:
-                    if (failures := failures + 1) == _ATTEMPTS:
-                        cause = str(error).strip().splitlines()[-1]
-                        raise ChildProcessError(
-                            f"Ray failed ({cause}); every node needs the same toikake and models"
-                        ) from error
+            for number, chunk in islice(chunks, _CHUNKS_FOR_EACH_ACTOR * (self._actors + 1)):
+                mailbox.put.remote(number, chunk)
+            for answered, answer in enumerate(self._answers(mailbox, here)):
+                if isinstance(answer, Exception):
+                    raise answer
+                yield chunker.learn(answer)
+                mailbox.forget.remote(answered)
+                for number, chunk in islice(chunks, 1):
+                    mailbox.put.remote(number, chunk)
             chunker.check()
+        except self._ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            advice = "check that every node has this toikake and these models"
+            raise ChildProcessError(f"Ray failed ({cause}); {advice}") from error
         finally:
             self._ray.shutdown()
 
-    def _stream(
-        self, chunks: Iterator[bytes], unanswered: deque[bytes]
-    ) -> Iterator[Done | Exception]:
-        from ray.util.queue import Queue
-
-        # These two take no CPU, or actors that hold every CPU would leave them waiting forever.
-        node = self._ray.get_runtime_context().get_node_id()
-        here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": node}}
-        queue = Queue(actor_options=here)
-
-        def top_up() -> None:
-            room = _CHUNKS_FOR_EACH_ACTOR * self._actors + 2 - len(unanswered)
-            fresh = list(islice(chunks, room))
-            unanswered.extend(fresh)
-            queue.put_nowait_batch(fresh if len(fresh) == room else [*fresh, None])
-
-        try:
-            queue.put_nowait_batch(list(unanswered))
-            top_up()
-            dataset = self._dataset(queue, here)
-            for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
-                for answer in batch["chunk"]:
-                    unanswered.popleft()
-                    yield pickle.loads(answer)
-                    top_up()
-        finally:
-            with suppress(self._ray.exceptions.RayError):
-                queue.shutdown(force=True)
-
-    def _dataset(self, queue: Any, here: dict[str, Any]) -> Any:
+    def _answers(self, mailbox: Any, here: dict[str, Any]) -> Iterator[Done | Exception]:
         data = self._ray.data
-        return (
+        dataset = (
             data.from_items([{"start": True}])
-            .map_batches(partial(_drain, queue), batch_size=None, max_retries=0, **here)
+            .map_batches(_collect, fn_kwargs={"mailbox": mailbox}, batch_size=None, **here)
             .map_batches(
                 _Actor,
                 fn_constructor_args=self._recipe,
@@ -108,10 +77,34 @@ class Cluster:
                 **self._needs,
             )
         )
+        for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
+            yield from map(pickle.loads, batch["chunk"])
 
 
-def _drain(queue: Any, _: Batch) -> Iterator[Batch]:
-    while (chunk := queue.get()) is not None:
+class _Mailbox:
+    """Holds each chunk until it is answered, since Ray repeats `_collect` to rebuild lost work."""
+
+    def __init__(self) -> None:
+        self._chunks: defaultdict[int, asyncio.Future[bytes | None]] = defaultdict(asyncio.Future)
+        self._answered = -1
+
+    async def put(self, number: int, chunk: bytes | None) -> None:
+        self._chunks[number].set_result(chunk)
+
+    async def get(self, number: int) -> bytes | None:
+        return pickle.dumps([]) if number <= self._answered else await self._chunks[number]
+
+    async def forget(self, number: int) -> None:
+        self._answered = max(self._answered, number)
+        del self._chunks[number]
+
+
+def _collect(_: Batch, mailbox: Any) -> Iterator[Batch]:
+    import ray
+
+    for number in count():
+        if (chunk := ray.get(mailbox.get.remote(number))) is None:
+            return
         yield {"chunk": [chunk]}
 
 
@@ -143,6 +136,7 @@ def _connect(address: str) -> Any:
     if address != "auto" and ("/" in host or not port.isdecimal() or int(port) > 65535):
         raise CallError(f"--ray {address}: give the head node's HOST:PORT, or `auto`")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
     import ray.data
 

@@ -1,5 +1,6 @@
 """Where results and rejects go: a terminal, a pipe, a file that can be resumed, or a sink."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -20,6 +21,8 @@ from toikake.runs.work import Done, Encode
 from toikake.terminal import one_line, say, show
 
 SAVE_SECONDS = 0.7
+
+View = Callable[[Fields], Any]
 
 
 def unchanged(result: Any) -> Any:
@@ -51,30 +54,30 @@ class Destination:
 
 
 @contextmanager
-def to_sink(sink: Sink, identity: Callable[[], str | None]) -> Iterator[Destination]:
-    with ExitStack() as stack:
-        destination = Destination(sink.store, sink.commit)
-        if sink.folder:
-            journal = stack.enter_context(
-                open_journal(sink.folder / f"run{UNFINISHED}", identity())
-            )
+def to_sink(
+    sink: Sink, inputs: tuple[Path, ...], identity: Callable[[], str | None]
+) -> Iterator[Destination]:
+    if not (sink.folder and all(path.is_file() for path in inputs)):
+        yield Destination(sink.store, sink.commit)
+        sink.commit()
+        return
+    # A journal for each set of inputs, so that several runs can feed one sink at once.
+    name = hashlib.sha256(ascii([path.resolve() for path in inputs]).encode()).hexdigest()[:16]
+    with open_journal(sink.folder / f"{name}{UNFINISHED}", identity()) as journal:
 
-            def commit() -> None:
-                sink.commit()
-                journal.save({})
+        def commit() -> None:
+            sink.commit()
+            journal.save({})
 
-            destination = Destination(
-                sink.store, commit, tally=journal.tally, scratch=journal.folder
-            )
-        yield destination
-        destination.commit()
+        yield Destination(sink.store, commit, tally=journal.tally, scratch=journal.folder)
+        sink.commit()
 
 
 @contextmanager
 def to_output(
     options: RunOptions,
     writer: Writer,
-    view: Callable[[Fields], Any],
+    view: View,
     inputs: tuple[Path, ...],
     identity: Callable[[], str | None],
 ) -> Iterator[Destination]:

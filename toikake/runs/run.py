@@ -1,8 +1,8 @@
 """One run, from the options to the exit status."""
 
 import time
-from collections.abc import Callable, Iterable
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from corpora.shapes import Shape
 from corpora.sources import Watch
 from corpora.writing import choose_writer
 from toikake.progress import progress_bar
-from toikake.runs.destinations import Destination, to_output, to_sink
+from toikake.runs.destinations import Destination, View, to_output, to_sink
 from toikake.runs.journal import run_identity
 from toikake.runs.pool import Pool
 from toikake.runs.step import RunOptions, Sink, Step
@@ -38,7 +38,9 @@ def run(step: Step, options: RunOptions, sink: Sink | None = None) -> int:
 
     watch = Watch()
     opened = (
-        to_sink(sink, identity) if sink else to_output(options, writer, step.view, inputs, identity)
+        to_sink(sink, inputs, identity)
+        if sink
+        else to_output(options, writer, step.view, inputs, identity)
     )
     with opened as destination:
         watch.scratch = destination.scratch
@@ -52,14 +54,20 @@ def run(step: Step, options: RunOptions, sink: Sink | None = None) -> int:
     return SOME_REJECTED if destination.tally.rejects else 0
 
 
-def write_results(
-    results: Iterable[Fields], options: RunOptions, shape: Shape, view: Callable[[Fields], Any]
-) -> None:
-    """Write records that come from the whole input, not one from each record, as `run` would."""
+@contextmanager
+def open_results(
+    options: RunOptions, shape: Shape, view: View
+) -> Iterator[Callable[[Fields], None]]:
+    """Yield a function that writes a record, for results that come from the input as a whole."""
     writer = choose_writer(shape, options.output, options.to)
     with to_output(options, writer, view, _input_files(options), lambda: None) as destination:
+        yield lambda result: destination.write(Done([destination.encode(result)]))
+
+
+def write_results(results: Iterable[Fields], options: RunOptions, shape: Shape, view: View) -> None:
+    with open_results(options, shape, view) as write:
         for result in results:
-            destination.write(Done([destination.encode(result)]))
+            write(result)
 
 
 def _input_files(options: RunOptions) -> tuple[Path, ...]:

@@ -138,7 +138,7 @@ def _named(column: str, keys: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _plain(heading: str) -> str:
-    return re.sub(r"[\s_.:*\ufeff\u200b-]", "", unicodedata.normalize("NFKC", heading).casefold())
+    return re.sub(r'[\s"_.:*\ufeff\u200b-]', "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def name_fields(record: Fields, places: Places, keep: bool) -> Fields:

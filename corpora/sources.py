@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from corpora.errors import InputError, RecordError
-from corpora.finding import STANDARD_INPUT, plain_suffix
+from corpora.finding import COMPRESSED, STANDARD_INPUT, plain_suffix
 from corpora.records import MAX_RECORD_CHARACTERS
 
 if sys.version_info >= (3, 14):
@@ -193,7 +193,7 @@ def _decompressed(source: Source, magic: bytes) -> Any:
     if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
         # Reddit's archives were packed with the largest window, which is refused by default.
         return zstd.open(source, options={zstd.DecompressionParameter.window_log_max: 31})
-    if not magic and source.name.lower().endswith((".gz", ".bz2", ".xz", ".zst", ".7z")):
+    if not magic and source.name.lower().endswith((*COMPRESSED, ".xml")):
         raise damaged(source.name, "it is empty")
     return None
 

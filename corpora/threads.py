@@ -105,7 +105,8 @@ def parse_thread(thread: Thread) -> tuple[Fields, list[Fields]]:
 
 
 def _key(identifier: object) -> str | None:
-    return None if identifier is None else ascii(str(identifier).strip())
+    """The same for 7, "7" and the 7.0 that a column with gaps becomes."""
+    return None if identifier is None else ascii(str(identifier).strip().removesuffix(".0"))
 
 
 def _json(value: object) -> str:

@@ -2,8 +2,10 @@
 
 import datetime
 import math
+import re
 import shutil
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,33 +15,35 @@ from corpora.errors import InputError, RecordError
 from corpora.fields import find_places
 from corpora.formats.delimited import Row
 from corpora.formats.tables import read_rows
-from corpora.records import Fields, Kind, Raw
+from corpora.records import CallError, Fields, Kind, Raw
 from corpora.sources import Source, damaged
 
-MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; a sheet is held in memory
+MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; its texts are held in memory
+_EXCEL_ESCAPE = re.compile("_x(00[01][0-9A-F])_")  # a control character, as in a pasted line break
 
 
 def read_workbook(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
     """Every visible sheet that has the headings."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    import openpyxl
 
-    faults: list[InputError] = []
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
+    faults: list[CallError] = []
     found = False
     with _seekable(source) as file:
         try:
             _check_workbook(file, source.name)
-            book = CalamineWorkbook.from_filelike(file)
-            for about in book.sheets_metadata:
-                if about.visible == SheetVisibleEnum.Visible:
-                    rows = _sheet_rows(book.get_sheet_by_name(about.name), source)
-                    try:
-                        for raw in read_rows(rows, kind, columns, source.name):
-                            found = True
-                            yield raw
-                    except InputError as error:
-                        faults.append(error)
-        except (CalamineError, zipfile.BadZipFile) as error:
-            raise damaged(source.name, error) from error
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+                try:
+                    for raw in read_rows(_sheet_rows(sheet, source), kind, columns, source.name):
+                        found = True
+                        yield raw
+                except CallError as error:
+                    faults.append(error)
+        except InputError:
+            raise
+        except Exception as error:  # its failures share no base class
+            raise damaged(source.name, str(error).partition("\n")[0]) from error
     if faults and not found:
         raise faults[0]
     source.watch.left_out["sheets without the headings"] += len(faults)
@@ -53,22 +57,20 @@ def _check_workbook(file: IO[bytes], name: str) -> None:
         raise InputError(
             f"{name}: unpacks past the limit of {MAX_WORKBOOK_BYTES:,} bytes; save it as CSV"
         )
-    file.seek(0)
 
 
 def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
-    if sheet.start is None:
-        return
-    margin = [""] * sheet.start[1]  # rows come from the first, but columns from the first used
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        source.watch.report(number / (sheet.end[0] + 1), "")
-        yield number, margin + [_cell_text(cell) for cell in row]
+    stated = sheet.max_row
+    sheet.reset_dimensions()  # some programs state too few rows, and the rest would be lost
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        source.watch.report(number / stated if number <= (stated or 0) else None, "")
+        yield number, list(map(_cell_text, row))
 
 
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+        cell = int(cell)
+    return "" if cell is None else _EXCEL_ESCAPE.sub(lambda m: chr(int(m[1], 16)), str(cell))
 
 
 def read_parquet(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
@@ -88,7 +90,7 @@ def read_parquet(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iter
                     source.watch.report(number / table.metadata.num_rows, "")
                     yield Raw(number, _parse_parquet_row, row, size)
         except RecordError as error:
-            raise InputError(f"{source.name}: {error}") from None
+            raise CallError(f"{source.name}: {error}") from None
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise damaged(source.name, error) from error
 

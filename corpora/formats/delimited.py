@@ -37,10 +37,12 @@ class _Lines:
         return line
 
 
-def delimited_rows(lines: Iterable[str | None], delimiter: str, name: str) -> Iterator[Row]:
+def delimited_rows(
+    lines: Iterable[str | None], delimiter: str, name: str, spaced: bool = False
+) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     feed = _Lines(lines)
-    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=spaced)
     number, reread = 1, 0
     while True:
         feed.row, feed.row_size = [], 0

@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import NamedTuple
 
 from corpora.errors import InputError, RecordError
 from corpora.fields import Places, find_places, name_fields
 from corpora.formats.delimited import Row, delimited_rows, unquoted_cells
-from corpora.records import TOO_LONG, Fields, Kind, Raw, refused
+from corpora.records import TOO_LONG, CallError, Fields, Kind, Raw, refused
 from corpora.sources import Source, bounded_lines, check_decoded
 
 _DELIMITERS = ",\t;|"
@@ -53,28 +54,38 @@ def read_delimited(
 ) -> Iterator[Raw]:
     """`usual` is the delimiter that the file's name suggests."""
     delimiter = max(usual + _DELIMITERS, key=lambda d: _fit(source, kind, columns, d))
+    spaced = _fit(source, kind, columns, delimiter).spaced
     lines = bounded_lines(source.text(source.guess_encoding()))
-    return read_rows(delimited_rows(lines, delimiter, source.name), kind, columns, source.name)
+    rows = delimited_rows(lines, delimiter, source.name, spaced)
+    return read_rows(rows, kind, columns, source.name)
 
 
 def has_headings(source: Source, kind: Kind) -> bool:
     """Whether what might be plain text is a table: it names two fields, or one among tabs."""
     fits = {delimiter: _fit(source, kind, {}, delimiter) for delimiter in _DELIMITERS}
-    return max(fits.values())[0] > 1 or fits["\t"] == (1, 1)
+    return max(fits.values()).named > 1 or fits["\t"][:2] == (1, 1)
 
 
-def _fit(source: Source, kind: Kind, columns: Mapping[str, str], delimiter: str) -> tuple[int, int]:
-    """How many fields the headings name with this delimiter, then how well it parts the rows."""
+class _Fit(NamedTuple):
+    """How well a delimiter parts a table's top rows."""
+
+    named: int  # fields that the headings name; -1 if the fields cannot be found
+    parted: int  # rows that it cuts into the table's columns
+    spaced: bool = False  # as in `id, title, body`
+
+
+def _fit(source: Source, kind: Kind, columns: Mapping[str, str], delimiter: str) -> _Fit:
     head = io.StringIO(source.head().decode(source.guess_encoding(), "replace"), newline="")
     try:
         top = _top(delimited_rows(head, delimiter, source.name))
         layout = _layout(top, kind, columns, source.name)
     except InputError:
-        return -1, 0
+        return _Fit(-1, 0)
     width = len(layout.headings)
-    if layout.heading_row:
-        return len(layout.places), width > 1
-    return 0, sum(len(cells) == width > 1 for _, cells in top)
+    if not layout.heading_row:
+        return _Fit(0, sum(len(cells) == width > 1 for _, cells in top))
+    spaced = width > 1 and all(cell.startswith(" ") for cell in layout.heading_row[1:])
+    return _Fit(len(layout.places), width > 1, spaced)
 
 
 def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
@@ -83,7 +94,7 @@ def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
     try:
         layout = Layout(headings, find_places(headings, kind, {}))
     except RecordError as error:
-        raise InputError(f"{source.name}: {error}") from None
+        raise CallError(f"{source.name}: {error}") from None
     for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
         if line is None:
             yield refused(number, TOO_LONG)
@@ -146,9 +157,9 @@ def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -
         try:
             return Layout(headings, _places(headings, kind, columns))
         except RecordError as error:
-            raise InputError(f"{name}: {error}") from None
+            raise CallError(f"{name}: {error}") from None
     _, line, fault = min(faults, default=(0, 1, "no row of headings; give --columns"))
-    raise InputError(f"{name}:{line}: {fault}, or by its number from 1")
+    raise CallError(f"{name}:{line}: {fault}, or by its number from 1")
 
 
 def _places(headings: tuple[str, ...], kind: Kind, columns: Mapping[str, str]) -> Places:

@@ -1,1 +1,1 @@
-"""How two questions relate: pair features, the SVM and the duplicate index."""
+"""How two questions relate: pair features, the SVM, duplicates and their index."""

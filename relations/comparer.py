@@ -1,0 +1,79 @@
+"""From texts to features: the tokenizer, the parser and the two encoders at work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backbone.int8 import Array
+from backbone.runtime import Transformer
+from backbone.vocabulary import Vocabulary
+from relations import cross_input as cross
+from relations.features import Analysed, Rarity, pair_features
+from relations.pairs import plain
+from relations.parsers import Parser
+from segmenter.language import detect_language
+
+
+def embed(text: str, encoder: Transformer) -> Array:
+    """The bi-encoder's vector: the mean over all tokens, read a window at a time."""
+    vocabulary = encoder.vocabulary
+    ids = _tokens(text, vocabulary).ids
+    total = []
+    for start in range(0, len(ids), cross.MAX_TOKENS):
+        window = [vocabulary.start, *ids[start : start + cross.MAX_TOKENS], vocabulary.separator]
+        total.append(encoder.encode(window, [0] * len(window)).sum(axis=0))
+    return cross.unit_rows(np.sum(total, axis=0))
+
+
+@dataclass(frozen=True)
+class Comparer:
+    bi_encoder: Transformer
+    cross_encoder: Transformer
+    word_vectors: NDArray[np.float16]
+    parser: Parser
+    rarity: Rarity
+
+    def analyse(self, text: str, vector: Array | None = None) -> Analysed:
+        """For one thread at a time, as parsers keep state. `vector` is the text's, if known."""
+        lang = detect_language(text)
+        parse = self.parser(text, lang)
+        vector = embed(text, self.bi_encoder) if vector is None else vector
+        tokens = _tokens(text, self.bi_encoder.vocabulary)
+        return Analysed(tokens, lang, parse, self.rarity.weights(parse.words), vector)
+
+    def features(self, a: Analysed, b: Analysed) -> Array:
+        """Safe to call from several threads."""
+        cosines = self._word_rows(a.weights) @ self._word_rows(b.weights).T
+        # One order for both directions makes them agree exactly, and halves the work.
+        if a.tokens.text <= b.tokens.text:
+            return pair_features(a, b, cosines, self._cross_scores(a.tokens, b.tokens))
+        return pair_features(a, b, cosines, self._cross_scores(b.tokens, a.tokens)[::-1])
+
+    def _cross_scores(self, a: cross.Tokens, b: cross.Tokens) -> Array:
+        """For each direction, the relations' probabilities and the log-odds of a link."""
+        matches = cross.best_matches(a, b, self.word_vectors)
+        sequence = cross.cross_input(a, b, matches, self.cross_encoder.vocabulary)
+        hidden = self.cross_encoder.encode(sequence.ids, sequence.marks)
+        pooled = (cross.pooling(sequence.marks, len(hidden)) @ hidden)[cross.DIRECTIONS]
+        inputs = np.hstack([pooled.reshape(2, -1), np.abs(pooled[:, 0] - pooled[:, 1])])
+        scores = self.cross_encoder.head(cross.HEAD, inputs)
+        scores[:, :-1] -= np.logaddexp.reduce(scores[:, :-1], axis=1, keepdims=True)
+        return scores
+
+    def _word_rows(self, words: Mapping[str, float]) -> Array:
+        vocabulary = self.bi_encoder.vocabulary
+        rows = [self.word_vectors[_word_ids(word, vocabulary)].sum(0, "f4") for word in words]
+        return cross.unit_rows(np.reshape(rows, (len(words), self.word_vectors.shape[1])))
+
+
+def _tokens(text: str, vocabulary: Vocabulary) -> cross.Tokens:
+    return cross.tokenize(plain(text), vocabulary)
+
+
+@lru_cache(maxsize=50_000)
+def _word_ids(word: str, vocabulary: Vocabulary) -> list[int]:
+    encoding = vocabulary.encode(word.partition("-")[0] or word)  # UniDic has ケトル-kettle
+    return [i for i, token in zip(encoding.ids, encoding.tokens, strict=True) if token != "▁"]

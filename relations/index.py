@@ -1,0 +1,143 @@
+"""A stored index of posts' questions, to search by relation."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from backbone.runtime import Device
+from corpora.post import Post
+from corpora.records import CallError
+from relations.defaults import MATCHES, NEIGHBOURS
+from relations.features import closeness
+from relations.folders import name_and_identity, relations_folder
+from relations.graph import Finder, refresh_graph
+from relations.labels import RELATIONS, UNRELATED
+from relations.model import Model, load_model
+from relations.pairs import check_question
+from relations.questions import PostQuestions, is_bare
+from relations.reader import PostLike, load_reader, read_posts
+from relations.store import Store
+
+_BATCH = 200  # posts to a transaction
+_OCCURRENCES = (
+    "SELECT id, asks, segment, text FROM questions WHERE wording = ? ORDER BY rowid LIMIT ?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    id: Any
+    segment: int | None
+    text: str
+    relation: str  # of this question to the query
+    score: float
+
+
+class Index:
+    """An index folder, which `add` makes. Several processes may use it at once."""
+
+    def __init__(
+        self,
+        folder: str | Path,
+        models: str | Path | Iterable[str | Path] = (),
+        device: Device = "cpu",
+        threads: int = 0,
+    ) -> None:
+        self.folder = Path(folder)
+        self._models = [models] if isinstance(models, str | Path) else list(models)
+        self._device, self._threads = device, threads
+        self._named = name_and_identity(relations_folder(self._models))
+        self._store: Store | None = None
+
+    def add(self, posts: Iterable[PostLike]) -> None:
+        """Add posts, each in place of any with its id. A missing id is the position, from 1."""
+        store = self._open(create=True)
+        read = read_posts(posts, self._read)
+        while batch := list(islice(read, _BATCH)):
+            store.add(batch, *self._named)
+        refresh_graph(store)
+
+    def remove(self, ids: Iterable[str | int]) -> list[object]:
+        """Remove posts, and return the ids that were not there."""
+        missing = self._open().remove([ids] if isinstance(ids, str | int) else ids)
+        refresh_graph(self._open())
+        return missing
+
+    def search(
+        self, question: str, limit: int = MATCHES, neighbours: int = NEIGHBOURS
+    ) -> list[Match]:
+        """The questions whose answers would help: equivalent ones first, merely related last."""
+        if min(limit, neighbours) < 1:
+            raise CallError("`limit` and `neighbours` are 1 or more")
+        store, model = self._open(), self._model
+        query = model.comparer.analyse(check_question(question))
+        if is_bare(question, query.lang):
+            return []
+        with store.transaction() as database:  # brief, as writers wait for it
+            store.check_model(*self._named)
+            candidates = [
+                (text, vector, database.execute(_OCCURRENCES, [key, 2 * limit]).fetchall())
+                for key, text, vector in self._finder.nearest(query.vector, max(neighbours, limit))
+            ]
+        found = []
+        for wording, vector, occurrences in candidates:
+            other = model.comparer.analyse(wording, vector)
+            if closeness(query, other) < min(model.floors.values()):
+                continue
+            judged = model.judge(query, other)[0]
+            if (name := judged.relation) != UNRELATED:
+                for id, asks, segment, text in occurrences:
+                    match = Match(json.loads(id), segment, text, name, judged.scores[name])
+                    found.append(((id, asks), match))
+        found.sort(key=lambda item: (RELATIONS.index(item[1].relation), -item[1].score))
+        best: dict[tuple[str, int], Match] = {}
+        for place, match in found:
+            best.setdefault(place, match)
+        return list(best.values())[:limit]
+
+    def post(self, id: str | int) -> Post:
+        """A stored post, with its replies. Raises KeyError."""
+        return self._open().post(id)
+
+    def close(self) -> None:
+        if self._store is not None:
+            self._store.close()
+
+    def __len__(self) -> int:
+        return len(self._open())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _open(self, create: bool = False) -> Store:
+        if self._store is None:
+            self._store = open_store(self.folder, self._models, create)
+        return self._store
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self._open())
+
+    @cached_property
+    def _model(self) -> Model:
+        return load_model(relations_folder(self._models), self._device, self._threads)
+
+    @cached_property
+    def _read(self) -> Callable[[Post], PostQuestions]:
+        return load_reader(self._models, None, self._device, self._threads)
+
+
+def open_store(folder: Path, models: Iterable[str | Path], create: bool = False) -> Store:
+    """Open an index's store, if it was built with the `relations` model among `models`."""
+    named = name_and_identity(relations_folder(models))
+    store = Store(folder, create)
+    with store.transaction():
+        store.check_model(*named)
+    return store

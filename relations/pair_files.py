@@ -1,0 +1,137 @@
+"""Reading pairs to train or evaluate on: labelled ones, and those that users have linked."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from corpora.errors import InputError, RecordError
+from corpora.formats.xml_elements import cut_elements, parse_attributes
+from corpora.reading import read_fields, read_records
+from corpora.records import PAIRS, POSTS, Fields, Reject
+from corpora.sources import Watch, open_source
+from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
+from relations.pairs import Pair, check_question, digest, has_words, plain
+
+LINKS_FILE = "PostLinks.xml"
+
+_LINK_TYPES = {"3": EQUIVALENT, "1": RELATED}
+_NAMED = {name: name for name in RELATIONS} | dict(zip("egsprn", RELATIONS, strict=True))
+_LINK_LABELS = {
+    **dict.fromkeys(["1", "1.0", "true", "yes", "duplicate", "perfectmatch"], EQUIVALENT),
+    **dict.fromkeys(["linked", "relevant"], RELATED),
+    **dict.fromkeys(["0", "0.0", "false", "no", "irrelevant"], UNRELATED),
+}
+_TRIED = 50  # unlinked questions, of which the likest makes a hard negative
+
+
+def read_pairs(paths: Sequence[Path], texts: Sequence[Path] = (), seed: int = 0) -> list[Pair]:
+    """Read each file's pairs. A file of links alone is given unlinked pairs as well.
+
+    A question may be given as [digest, start, end]: a part of some text in the files `texts`.
+    """
+    known = {digest(text): text for path in texts for text in _texts(path)}
+    pairs: list[Pair] = []
+    for path in paths:
+        links = path / LINKS_FILE if path.is_dir() else path
+        if links.name == LINKS_FILE and links.is_file():
+            titles = {post["id"]: post["title"] for post in read_fields(links.parent)}
+            found = list(_title_pairs(links, titles))
+            pool = [title for title in titles.values() if has_words(title)]
+        else:
+            found = list(_file_pairs(path, known))
+            pool = [text for pair in found for text in (pair.reference, pair.input)]
+        if not found:
+            raise InputError(f"{path}: no pairs")
+        if all(pair.linked and pair.relation != UNRELATED for pair in found):
+            found += _unlinked(found, pool, random.Random(seed))
+        pairs += found
+    return pairs
+
+
+def read_links(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each link in a PostLinks.xml: the two ids, either of which may dangle, and its relation."""
+    with open_source(path, None, Watch()) as source:
+        for line, piece in cut_elements(source, "row", "postlinks"):
+            try:
+                row = parse_attributes(piece)
+            except RecordError as error:
+                raise InputError(f"{path}:{line}: {error}") from error
+            if relation := _LINK_TYPES.get(row.get("LinkTypeId", "")):
+                yield row.get("PostId", ""), row.get("RelatedPostId", ""), relation
+
+
+def _title_pairs(path: Path, titles: Mapping[str, str]) -> Iterator[Pair]:
+    site = path.resolve().parent.name
+    strongest: dict[frozenset[str], Pair] = {}  # a duplicate is often a plain link too
+    for source, target, relation in read_links(path):
+        reference, input = titles.get(source, ""), titles.get(target, "")
+        key = frozenset([source, target])
+        is_stronger = relation == EQUIVALENT or key not in strongest
+        if is_stronger and has_words(reference) and has_words(input):
+            strongest[key] = Pair(reference, input, relation, plain(input), site, linked=True)
+    return iter(strongest.values())
+
+
+def _file_pairs(path: Path, known: Mapping[str, str]) -> Iterator[Pair]:
+    for record in read_records(path, PAIRS):
+        if isinstance(record, Reject):
+            raise InputError(str(record))
+        try:
+            yield _pair(record.fields, known, path.name)
+        except RecordError as error:
+            raise InputError(f"{record.position}: {error}") from error
+
+
+def _pair(record: Fields, known: Mapping[str, str], source: str) -> Pair:
+    fields = {key.strip().lower(): value for key, value in record.items()}
+    reference = _question(fields["reference"], fields.get("a_body"), "reference", known)
+    input = _question(fields["input"], fields.get("b_body"), "input", known)
+    given = next((fields[key] for key in ("relation", "label", "is_duplicate") if key in fields), 1)
+    label = str(given).strip().lower()
+    relation = _NAMED.get(label) or _LINK_LABELS.get(label)
+    if relation is None:
+        raise RecordError(f"unknown relation {given!r}; use {', '.join(RELATIONS)}, or 1 and 0")
+    group = str(fields.get("group") or plain(reference))
+    written = str(fields.get("input_written_by_model")).lower() == "true"
+    return Pair(reference, input, relation, group, source, written, linked=label not in _NAMED)
+
+
+def _question(value: Any, body: str | None, name: str, known: Mapping[str, str]) -> str:
+    match value:
+        case [str(key), int(start), int(end)]:
+            if key not in known:
+                raise RecordError(f"`{name}` is part of text {key}; name its file with --texts")
+            value = known[key][start:end]
+    return check_question(f"{value}\n{body}" if body else value, name)
+
+
+def _texts(path: Path) -> Iterable[str]:
+    try:
+        records = list(read_fields(path, PAIRS))
+    except InputError:
+        records = list(read_fields(path, POSTS))
+    keys = ("reference", "input", "title", "body")
+    return (record[key] for record in records for key in keys if isinstance(record.get(key), str))
+
+
+def _unlinked(links: list[Pair], pool: list[str], rng: random.Random) -> list[Pair]:
+    """For each link, an unlinked question taken at random, and one that shares words."""
+    taken = {frozenset([plain(pair.reference), plain(pair.input)]) for pair in links}
+    pairs = []
+    for link in links:
+        own = plain(link.reference)
+        free = [
+            text
+            for text in rng.sample(pool, min(_TRIED, len(pool)))
+            if plain(text) != own and frozenset([own, plain(text)]) not in taken
+        ]
+        shared = {text: len(_trigrams(own) & _trigrams(plain(text))) for text in free}
+        for text in dict.fromkeys([free[0], max(free, key=shared.__getitem__)] if free else []):
+            pairs.append(replace(link, input=text, relation=UNRELATED))
+    return pairs
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[start : start + 3] for start in range(len(text))}

@@ -1,0 +1,177 @@
+"""Training a `relations` model: the cross-encoder, then the SVM on pairs that it has not seen."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from backbone.atomic import atomic_path
+from backbone.errors import require_torch
+from backbone.hub import DEFAULT_BACKBONE, pin_backbone
+from backbone.int8 import word_vectors
+from backbone.manifest import (
+    ADAPTER_FILE,
+    CHECKPOINT_PREFIX,
+    Backbone,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
+from backbone.runtime import Device
+from backbone.vocabulary import load_vocabulary
+from corpora.errors import InputError
+from corpora.records import CallError
+from relations import model
+from relations.defaults import EPOCHS, LEARNING_RATE
+from relations.features import NAMES, Rarity, closeness, count_rarity
+from relations.folders import TASK, model_backbone
+from relations.labels import RELATIONS, UNRELATED
+from relations.pairs import Pair, share_of
+from relations.parsers import installed_parsers, load_parser
+from relations.svm import train_svm
+from segmenter.language import detect_language
+
+OnStep = Callable[[int, int, float], None]
+
+_HELD_SHARE = 0.12  # of the groups, kept from the cross-encoder so that the SVM meets its errors
+_ENOUGH, _MOST = 1_000, 10_000  # pairs for the SVM, whose time grows with their square
+_SCREENED = 3  # the percentage of a relation's pairs that lies under its floor
+
+
+@dataclass(frozen=True)
+class Recipe:
+    base: Path | None = None  # the model to adapt
+    backbone: str = DEFAULT_BACKBONE
+    layers: int | None = None
+    epochs: int = EPOCHS  # 0 keeps the base's cross-encoder, and needs no PyTorch
+    learning_rate: float = LEARNING_RATE
+    parsers: Sequence[str] | None = None  # None is the base's, else those that are installed
+    seed: int = 0
+    device: Device = "cpu"
+
+
+def train_relations(
+    pairs: Sequence[Pair],
+    folder: Path,
+    recipe: Recipe,
+    first: Sequence[Pair] = (),
+    on_step: OnStep = lambda step, steps, loss: None,
+) -> Manifest:
+    """Write a model to `folder`. The cross-encoder reads `first` once, before `pairs`."""
+    base = recipe.base
+    if base is None and recipe.epochs == 0:
+        raise CallError("--epochs 0 trains only the SVM; add --base shipped for the cross-encoder")
+    if base and base.resolve() == folder.resolve():
+        raise CallError(f"{folder}: that is the base model; write the new one to another folder")
+    cut = _cut(pairs, whole=recipe.epochs == 0)
+    held = [pair for pair in pairs if share_of(pair.group) < cut]
+    _check_variety(held, len(pairs))
+
+    parsers = recipe.parsers
+    if parsers is None:
+        parsers = read_manifest(base, TASK).settings["parsers"] if base else installed_parsers()
+    earlier = model.load_model(base) if base else None
+    rarity = earlier.comparer.rarity if earlier else _rarity(pairs, parsers)
+    backbone = model_backbone(base) if base else pin_backbone(recipe.backbone, recipe.layers)
+
+    # Until all is trained, a model that the folder already holds stays whole.
+    adapter = folder / f"{CHECKPOINT_PREFIX}-{ADAPTER_FILE}"
+    if base and recipe.epochs == 0:
+        with atomic_path(adapter) as scratch:
+            shutil.copyfile(base / ADAPTER_FILE, scratch)
+    else:
+        rounds = [[p for p in some if share_of(p.group) >= cut] for some in (first, pairs)]
+        _train_adapter(rounds[0], rounds[1], adapter, backbone, recipe, on_step)
+
+    comparer = model.load_comparer(adapter, backbone, parsers, rarity, recipe.device, threads=1)
+    analyse = cache(comparer.analyse)
+    analysed = [(analyse(pair.reference), analyse(pair.input)) for pair in held]
+    rows = np.array([comparer.features(a, b) for a, b in analysed])
+    stages = list(earlier.stages) if earlier else []
+    rows = model.with_earlier(rows, model.staged_probabilities(stages, rows))
+    svm = train_svm(rows, [pair.relation for pair in held], [pair.group for pair in held])
+    stages.append(model.Stage(svm, inherits=not all(pair.linked for pair in held)))
+
+    floors = _floors(held, [closeness(a, b) for a, b in analysed])
+    settings = {
+        "features": NAMES,
+        "parsers": list(parsers),
+        "floors": {name: min(floors[name], earlier.floors[name]) for name in floors}
+        if earlier
+        else floors,
+        "pairs": {"read": len(pairs), "svm": len(held)},
+        "epochs": recipe.epochs,
+        "seed": recipe.seed,
+        "stages": [
+            {"inherits": s.inherits, "calibration": s.svm.save(folder / model.SVM_FILE.format(n))}
+            for n, s in enumerate(stages)
+        ],
+    }
+    words = json.dumps(asdict(rarity), ensure_ascii=False, separators=(",", ":"))
+    (folder / model.RARITY_FILE).write_text(words, encoding="utf-8")
+    adapter.replace(folder / ADAPTER_FILE)
+    data = list(dict.fromkeys(pair.source for pair in (*first, *pairs)))
+    manifest = Manifest(TASK, backbone, {"relations": list(RELATIONS)}, data, settings)
+    write_manifest(folder, manifest)
+    for checkpoint in folder.glob(f"{CHECKPOINT_PREFIX}*"):
+        checkpoint.unlink()
+    return manifest
+
+
+def _cut(pairs: Sequence[Pair], whole: bool) -> float:
+    """The share below which a group goes to the SVM. Of few pairs, it gets half."""
+    shares = [*sorted(share_of(pair.group) for pair in pairs), 1.0]
+    most = shares[min(_MOST, len(pairs))]
+    return most if whole else min(most, max(_HELD_SHARE, shares[min(_ENOUGH, len(pairs) // 2)]))
+
+
+def _check_variety(held: Sequence[Pair], read: int) -> None:
+    relations, groups = {pair.relation for pair in held}, {pair.group for pair in held}
+    if len(relations) < 2 or len(groups) < 2:
+        raise InputError(
+            f"too little to learn from: of {read} pairs, the SVM's {len(held)} have "
+            f"{len(relations)} relation(s) and {len(groups)} group(s); it needs two of each"
+        )
+
+
+def _rarity(pairs: Sequence[Pair], parsers: Sequence[str]) -> Rarity:
+    parse = load_parser(parsers)
+    texts = {text for pair in pairs for text in (pair.reference, pair.input)}
+    return count_rarity([parse(text, detect_language(text)) for text in texts])
+
+
+def _train_adapter(
+    first: list[Pair],
+    pairs: list[Pair],
+    path: Path,
+    backbone: Backbone,
+    recipe: Recipe,
+    on_step: OnStep,
+) -> None:
+    require_torch("training the cross-encoder")
+    from backbone.training import Schedule
+    from relations.cross_training import new_network, train_cross_encoder
+
+    network = new_network(backbone, recipe.base, recipe.seed)
+    schedule = Schedule(recipe.learning_rate, recipe.seed, cuda=recipe.device == "cuda")
+    vocabulary, vectors = load_vocabulary(backbone), word_vectors(backbone)
+    for name, some, epochs in (("first", first, 1), ("main", pairs, recipe.epochs)):
+        if some:
+            checkpoint = path.with_name(f"{CHECKPOINT_PREFIX}-{name}.safetensors")
+            train_cross_encoder(
+                network, some, epochs, vocabulary, vectors, schedule, checkpoint, on_step
+            )
+    network.save_adapter(path)
+
+
+def _floors(pairs: Sequence[Pair], closenesses: Sequence[float]) -> dict[str, float]:
+    floors = {}
+    for name in RELATIONS[:-1]:
+        own = [c for pair, c in zip(pairs, closenesses, strict=True) if pair.relation == name]
+        useful = [c for p, c in zip(pairs, closenesses, strict=True) if p.relation != UNRELATED]
+        floors[name] = round(float(np.percentile(own or useful, _SCREENED)), 3)
+    return floors

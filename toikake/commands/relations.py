@@ -1,0 +1,142 @@
+"""`relate` and `duplicates`."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpora.post import Post, post_fields
+from corpora.records import CallError, Fields
+from corpora.shapes import POST_COLUMNS, Shape
+from relations.defaults import NEIGHBOURS, THRESHOLD
+from relations.folders import relations_folder
+from toikake.commands import relations_index, relations_training
+from toikake.commands import relations_views as views
+from toikake.commands.options import DeviceOption, LangOption, ModelsOption, with_run_options
+from toikake.commands.relations_steps import (
+    MATCH_COLUMNS,
+    QUESTION_COLUMNS,
+    NeighboursOption,
+    QuestionsStep,
+    RelateStep,
+)
+from toikake.progress import progress_bar
+from toikake.runs.step import RunOptions, Sink
+from toikake.terminal import say
+
+if TYPE_CHECKING:
+    from relations.questions import PostQuestions
+
+
+class Also(StrEnum):
+    general = "general"
+    specific = "specific"
+    presupposition = "presupposition"
+    related = "related"
+
+
+_PAIR = Shape({"a": QUESTION_COLUMNS, "b": QUESTION_COLUMNS, "relation": str, "score": float})
+_CLUSTER = Shape({"head": QUESTION_COLUMNS, "members": [MATCH_COLUMNS]}, rows="members")
+
+
+@with_run_options()
+def relate(
+    options: RunOptions,
+    explain: Annotated[bool, typer.Option("--explain", help="Add each pair's features.")] = False,
+    models: ModelsOption = None,
+    device: DeviceOption = "cpu",
+) -> int:
+    """Say how each `input` question relates to its `reference`."""
+    from toikake.runs.run import run
+
+    return run(RelateStep(tuple(models or ()), device, explain), options)
+
+
+@with_run_options()
+def duplicates(
+    options: RunOptions,
+    also: Annotated[
+        list[Also] | None, typer.Option(help="A relation to report besides equivalent.")
+    ] = None,
+    threshold: Annotated[
+        float, typer.Option(min=0, max=1, help="The probability from which a pair is reported.")
+    ] = THRESHOLD,
+    neighbours: NeighboursOption = NEIGHBOURS,
+    clusters: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write clusters, each under its widest question."),
+    ] = None,
+    unique: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the posts that ask something new."),
+    ] = None,
+    lang: LangOption = None,
+    models: ModelsOption = None,
+    device: DeviceOption = "cpu",
+) -> int:
+    """Find the questions that different posts share: a line for each pair."""
+    from relations.duplicates import find_duplicates
+    from relations.model import load_model
+    from toikake.runs.pool import available_cores
+    from toikake.runs.run import open_results, run
+
+    files = [path.resolve() for path in (options.output, clusters, unique) if path]
+    if len(set(files)) < len(files):
+        raise CallError("-o, --clusters and --unique each need a file of their own")
+    with ExitStack() as stack:
+
+        def opened(path: Path, shape: Shape) -> Callable[[Fields], object]:
+            own = replace(options, output=path, to=None)
+            return stack.enter_context(open_results(own, shape, json.dumps))
+
+        write_pair = stack.enter_context(open_results(options, _PAIR, views.duplicate_view))
+        write_cluster = clusters and opened(clusters, _CLUSTER)
+        write_post = unique and opened(unique, Shape(POST_COLUMNS))
+        spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
+        model = load_model(relations_folder(models or ()), device, threads=1)
+        asked: list[PostQuestions] = []
+
+        def keep(result: "tuple[Post, PostQuestions]") -> None:
+            asked.append(result[1])
+            if unique:  # on disk, as bodies and replies far outweigh the questions
+                print(json.dumps(post_fields(result[0]), default=str), file=spool)
+
+        step = QuestionsStep(tuple(models or ()), device, lang)
+        status = run(step, replace(options, output=None, to=None), Sink(keep))
+        with progress_bar("comparing") as update:
+            threads = options.workers or available_cores()
+            found = find_duplicates(
+                asked, model, also or (), threshold, neighbours, bool(clusters), threads, update
+            )
+        pairs = found.pairs()
+        summary = f"pairs judged: {len(found.links):,}; reported: {len(pairs):,}"
+        for pair in pairs:
+            write_pair(pair.to_dict())
+        if write_cluster:
+            for cluster in found.clusters():
+                write_cluster(cluster.to_dict())
+        if write_post:
+            redundant = found.redundant()
+            summary += f"; posts left out of {unique}: {len(redundant):,}"
+            spool.seek(0)
+            for position, line in enumerate(spool):
+                if position not in redundant:
+                    write_post(json.loads(line))
+    say(summary)
+    return status
+
+
+def register(
+    app: typer.Typer, train: typer.Typer, evaluate: typer.Typer, export: typer.Typer
+) -> None:
+    app.command()(relate)
+    app.command()(duplicates)
+    app.add_typer(relations_index.index, name="index")
+    train.command("relations")(relations_training.train)
+    evaluate.command("relations")(relations_training.evaluate)

@@ -62,6 +62,11 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         scratch.write_text(text + "\n", encoding="utf-8")
 
 
+def remove_checkpoints(folder: Path) -> None:
+    for path in folder.glob(f"{CHECKPOINT_PREFIX}*"):
+        path.unlink()
+
+
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -69,10 +74,9 @@ def file_digest(path: Path) -> str:
 
 def model_identity(folder: Path) -> str:
     """A digest of all that decides a model's output, wherever its folder lies."""
-    names = sorted(path.name for path in folder.iterdir() if path.is_file())
     digests = [
-        f"{name}:{file_digest(folder / name)}"
-        for name in names
-        if not name.startswith((".", CHECKPOINT_PREFIX))
+        f"{path.relative_to(folder).as_posix()}:{file_digest(path)}"
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not path.name.startswith((".", CHECKPOINT_PREFIX))
     ]
     return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:16]

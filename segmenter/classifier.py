@@ -1,0 +1,120 @@
+"""The `types` model: a transformer that reads a whole post, or one question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from backbone.errors import ModelError
+from backbone.int8 import Array
+from backbone.manifest import read_manifest
+from backbone.runtime import Device, Transformer, load_transformer, softmax
+from corpora.errors import RecordError
+from corpora.post import check_length
+from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from segmenter.encoding import Window, post_windows, question_window
+from segmenter.folders import SHIPPED_TYPES
+from segmenter.outline import Unit
+from segmenter.spans import Calibration, place_of
+from segmenter.tagger import Evidence
+from segmenter.verbatim import has_words, hide_verbatim
+
+
+@dataclass(frozen=True)
+class Classification:
+    type: str | None  # None for text that asks nothing
+    category: str
+    type_scores: dict[str, float]
+    category_scores: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys that `toikake classify` adds to a record."""
+        return {
+            "type": self.type,
+            "category": self.category,
+            "type_score": self.type and self.type_scores[self.type],
+            "category_score": self.category_scores[self.category],
+            "type_scores": self.type_scores,
+            "category_scores": self.category_scores,
+        }
+
+
+class Reading(NamedTuple):
+    """What the transformer makes of each sentence of a post."""
+
+    evidence: Evidence
+    categories: list[str]  # supposing that the sentence is a core
+    vectors: Array
+
+
+@dataclass(frozen=True)
+class Classifier:
+    transformer: Transformer
+    calibration: Calibration  # of spans, once the CRF's evidence is blended in
+    type_temperature: float = 1.0
+    category_temperature: float = 1.0
+
+    def classify(self, text: str) -> Classification:
+        if not text.strip():
+            raise RecordError("the question is empty; give its text")
+        check_length(len(text))
+        types, categories = self.question_logits(text)
+        type_scores = _scores(TYPES, types / self.type_temperature)
+        category_scores = _scores(CATEGORIES, categories / self.category_temperature)
+        category = CATEGORIES[int(categories.argmax())]
+        kind = None if category == NOT_A_QUESTION else TYPES[int(types.argmax())]
+        return Classification(kind, category, type_scores, category_scores)
+
+    def question_logits(self, text: str) -> tuple[Array, Array]:
+        """A lone question's logits over types and over categories."""
+        vector = self._sentence_vectors(question_window(text, self.transformer.vocabulary))[0]
+        categories = self.transformer.head("category", vector)
+        hidden = hide_verbatim(text)[0]
+        if not has_words(hidden):
+            categories[-1] = categories.max() + 10
+        elif hidden.rstrip().endswith(("?", "？")):
+            categories[-1] -= 4  # the model never sees the mark, which makes a statement ask
+        return self.transformer.head("kind", vector), categories
+
+    def read(self, units: Sequence[Unit]) -> Reading:
+        own, with_neighbours = [], []
+        for window in post_windows(units, self.transformer.vocabulary):
+            vectors = self._sentence_vectors(window)
+            padded = np.pad(vectors, ((1, 1), (0, 0)))
+            judged = slice(window.judged.start - window.first, window.judged.stop - window.first)
+            own.append(vectors[judged])
+            with_neighbours.append(np.hstack([padded[:-2], vectors, padded[2:]])[judged])
+        vectors, head = np.vstack(own), self.transformer.head
+        roles = softmax(head("role", np.vstack(with_neighbours))).tolist()
+        evidence = Evidence(list(map(place_of, roles)), softmax(head("kind", vectors)).tolist())
+        categories = head("category", vectors)[:, :-1].argmax(axis=1)  # a segment asks something
+        return Reading(evidence, [CATEGORIES[index] for index in categories], vectors)
+
+    def repeat_odds(self, earlier: Array, later: Array) -> float:
+        """The log-odds that one core asks again what another did."""
+        pair = np.concatenate([earlier, later, earlier * later])
+        return float(self.transformer.head("repeat", pair)[0])
+
+    def _sentence_vectors(self, window: Window) -> Array:
+        hidden = self.transformer.encode(window.ids, window.marks)
+        return np.stack([hidden[a:b].mean(axis=0) + hidden[b - 1] for a, b in window.sentences]) / 2
+
+
+def load_classifier(
+    folder: Path = SHIPPED_TYPES, device: Device = "cpu", threads: int = 0
+) -> Classifier:
+    manifest = read_manifest(folder, "types")
+    if manifest.backbone is None:
+        raise ModelError(f"{folder}: its manifest names no backbone; restore it or train again")
+    return Classifier(
+        load_transformer(folder, manifest.backbone, device, threads),
+        Calibration(**manifest.settings["calibration"]),
+        manifest.settings["type_temperature"],
+        manifest.settings["category_temperature"],
+    )
+
+
+def _scores(labels: Sequence[str], logits: Array) -> dict[str, float]:
+    return {label: round(p, 4) for label, p in zip(labels, softmax(logits).tolist(), strict=True)}

@@ -1,0 +1,1 @@
+"""Scoring the segmenter, and the papers' experiments."""

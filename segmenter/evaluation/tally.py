@@ -1,0 +1,69 @@
+"""Counting agreement, and turning the counts into scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass
+
+WORST = 20  # how many errors an evaluation lists
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    right: int = 0
+    gold: int = 0
+    predicted: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.right + other.right, self.gold + other.gold, self.predicted + other.predicted
+        )
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(1, self.gold + self.predicted)
+
+    def scores(self) -> dict[str, float]:
+        return {
+            "precision": self.right / max(1, self.predicted),
+            "recall": self.right / max(1, self.gold),
+            "f1": self.f1,
+            "count": self.gold,
+        }
+
+
+def compare(gold: AbstractSet[object], predicted: AbstractSet[object]) -> Tally:
+    return Tally(len(gold & predicted), len(gold), len(predicted))
+
+
+def class_tallies(pairs: Sequence[tuple[str, str]], labels: Iterable[str]) -> dict[str, Tally]:
+    """For each label that occurs in (gold, predicted) pairs."""
+    right = Counter(gold for gold, predicted in pairs if gold == predicted)
+    golds, guesses = Counter(pair[0] for pair in pairs), Counter(pair[1] for pair in pairs)
+    return {n: Tally(right[n], golds[n], guesses[n]) for n in labels if golds[n] or guesses[n]}
+
+
+def accuracy(pairs: Sequence[tuple[object, object]]) -> float:
+    return sum(gold == predicted for gold, predicted in pairs) / max(1, len(pairs))
+
+
+def macro_f1(pairs: Sequence[tuple[str, str]]) -> float:
+    """Over the labels that the gold side has."""
+    tallies = class_tallies(pairs, {gold for gold, _ in pairs})
+    return sum(tally.f1 for tally in tallies.values()) / max(1, len(tallies))
+
+
+def confusion(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    table: dict[str, dict[str, int]] = {}
+    for (gold, predicted), count in sorted(Counter(pairs).items()):
+        table.setdefault(gold, {})[predicted] = count
+    return table
+
+
+def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float:
+    """The expected gap between a score and the share that is right, over ten equal-width bins."""
+    gaps = [0.0] * _BINS
+    for score, right in outcomes:
+        gaps[min(int(score * _BINS), _BINS - 1)] += score - right
+    return sum(map(abs, gaps)) / max(1, len(outcomes))

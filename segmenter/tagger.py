@@ -1,0 +1,107 @@
+"""The `segments` model: CRFs that tag each sentence.
+
+One gives a sentence its IOB2 tag, segment and type together. A second, blind to types, gives its
+role: it finds the core, and learns where segments end from all types at once.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from backbone.manifest import read_manifest
+from corpora.segments import TYPES
+from segmenter.crf import Crfs, Features, load_crfs
+from segmenter.folders import SHIPPED_SEGMENTS
+from segmenter.spans import OUTSIDE, ROLES, Calibration, Place, blend, place_of
+
+TAGS = ("O", *(f"{mark}-{kind}" for mark in "BI" for kind in TYPES))
+BASE_FOLDER = "base"  # an adapted model holds a copy of its base, and so outlives a release
+
+_SURELY_OUTSIDE = 0.99  # most sentences are, and passing them over saves time
+_TYPED_SHARE = 0.3
+_ADAPTED_SHARE = 0.4
+_NO_TYPE = [1 / len(TYPES)] * len(TYPES)
+_BEGINS, _INSIDES = slice(-2 * len(TYPES), -len(TYPES)), slice(-len(TYPES), None)
+
+
+class Evidence(NamedTuple):
+    """What a model makes of each sentence of a post."""
+
+    places: list[Place]
+    types: list[list[float]]  # over TYPES, supposing that the sentence is a core
+
+
+def blend_evidence(
+    first: Evidence, second: Evidence, place_share: float, type_share: float
+) -> Evidence:
+    places = zip(first.places, second.places, strict=True)
+    types = zip(first.types, second.types, strict=True)
+    return Evidence(
+        [Place(*blend(*pair, place_share)) for pair in places],
+        [blend(*pair, type_share) for pair in types],
+    )
+
+
+def with_scores(features: Features, given: Evidence) -> Features:
+    """Add another model's scores as features. One of 0.5 sets those for 0.1, 0.3 and 0.5."""
+    names = (*Place._fields, *TYPES, "outside")
+    return [
+        own
+        + [
+            f"base {name} {step}"
+            for name, score in zip(names, (*place, *types, 1 - sum(place[:4])), strict=True)
+            for step in (0.1, 0.3, 0.5, 0.7, 0.9)
+            if score >= step
+        ]
+        for own, place, types in zip(features, *given, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """The CRFs of one language, and what was fitted beside them."""
+
+    crfs: Crfs  # over ROLES, then over TAGS
+    calibration: Calibration
+    repeat_weights: Mapping[str, float]
+    base: "Tagger | None" = None  # the model that this one adapts
+
+    def evidence(self, features: Features) -> Evidence:
+        if self.base is None:
+            return _evidence(self.crfs.marginals(features))
+        given = self.base.evidence(features)
+        own = _evidence(self.crfs.marginals(with_scores(features, given)))
+        return blend_evidence(given, own, _ADAPTED_SHARE, _ADAPTED_SHARE)
+
+
+def _evidence(marginals: Sequence[Sequence[float]]) -> Evidence:
+    count = len(marginals)
+    places, types = [OUTSIDE] * count, [_NO_TYPE] * count
+    continued = 0.0  # the probability of an I tag on the next sentence
+    for index in reversed(range(count)):
+        row = marginals[index]
+        if row[0] > _SURELY_OUTSIDE:
+            continued = 0.0
+            continue
+        begins, insides = row[_BEGINS], row[_INSIDES]
+        begin, inside = sum(begins), sum(insides)
+        total = begin + inside + 1e-12
+        types[index] = [(b + i) / total for b, i in zip(begins, insides, strict=True)]
+        by_role = place_of(row[: len(ROLES)])
+        on = min(1.0, continued / total)
+        by_tag = (begin * (1 - on), begin * on, inside * on, inside * (1 - on), by_role.core)
+        places[index] = Place(*blend(by_role, by_tag, _TYPED_SHARE))
+        continued = inside
+    return Evidence(places, types)
+
+
+def load_tagger(lang: str, folder: Path = SHIPPED_SEGMENTS) -> Tagger:
+    """Load a `segments` model. For a language that it never saw, the shipped one stands in."""
+    manifest = read_manifest(folder, "segments")
+    base = load_tagger(lang, folder / BASE_FOLDER) if manifest.settings["adapted"] else None
+    if lang not in manifest.labels["languages"]:
+        return base or load_tagger(lang)
+    fitted = manifest.settings[lang]
+    calibration = Calibration(**fitted["calibration"])
+    return Tagger(load_crfs(folder / f"{lang}.safetensors"), calibration, fitted["repeats"], base)

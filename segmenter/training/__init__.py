@@ -1,0 +1,1 @@
+"""Training the `sentences`, `segments` and `types` models."""

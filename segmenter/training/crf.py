@@ -1,0 +1,84 @@
+"""Training CRFs with sklearn-crfsuite."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from sklearn_crfsuite import CRF
+
+from backbone.atomic import atomic_path
+from backbone.manifest import CHECKPOINT_PREFIX
+from corpora.errors import InputError
+from segmenter.crf import NEVER, Features, Weights, save_crfs
+
+FEWEST_POSTS = 3  # behind each feature, so that a model does not contain its training posts
+_NEGLIGIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """What one CRF is to learn, and how."""
+
+    labels: Sequence[str]
+    tags: Sequence[list[str]]  # for each sequence
+    l1: float
+    l2: float
+    iterations: int = 100
+
+
+def train_crfs(
+    sequences: Sequence[Features], sources: Sequence[str], taggings: Sequence[Tagging], path: Path
+) -> None:
+    """Train CRFs on the same features, into one file. `sources` tells distinct posts apart.
+
+    CRFsuite cannot stop and go on, so each finished CRF is a checkpoint.
+    """
+    names = _common_features(sequences, sources)
+    # By number, since CRFsuite reports its weights as text in which a name could be anything.
+    numbers = {name: str(number) for number, name in enumerate(names)}
+    numbered = [[[numbers[n] for n in item if n in numbers] for item in s] for s in sequences]
+    digest = hashlib.sha256(repr(numbered).encode())
+    crfs = []
+    for tagging in taggings:
+        digest.update(repr(tagging).encode())
+        checkpoint = path.with_name(f"{CHECKPOINT_PREFIX}-{digest.hexdigest()[:16]}.safetensors")
+        if not checkpoint.exists():
+            with atomic_path(checkpoint) as scratch:
+                save_file(asdict(_fit(numbered, len(names), tagging)), scratch)
+        crfs.append(Weights(**load_file(checkpoint)))
+    save_crfs(path, names, crfs)
+
+
+def _common_features(sequences: Sequence[Features], sources: Sequence[str]) -> list[str]:
+    by_source: dict[str, list[Features]] = {}
+    for source, features in zip(sources, sequences, strict=True):
+        by_source.setdefault(source, []).append(features)
+    counts: Counter[str] = Counter()
+    for versions in by_source.values():
+        counts.update({name for features in versions for item in features for name in item})
+    return sorted(name for name, count in counts.items() if count >= FEWEST_POSTS)
+
+
+def _fit(numbered: Sequence[Features], features: int, tagging: Tagging) -> Weights:
+    seen = {tag for row in tagging.tags for tag in row}
+    if len(seen) < 2 or not features:
+        raise InputError("too few labelled posts to learn from; give at least a few dozen")
+    crf = CRF(
+        c1=tagging.l1,
+        c2=tagging.l2,
+        max_iterations=tagging.iterations,
+        all_possible_transitions=True,
+    ).fit(numbered, tagging.tags)
+    column = {label: index for index, label in enumerate(tagging.labels)}
+    states = np.zeros((features, len(column)), np.float32)
+    for (number, label), weight in crf.state_features_.items():
+        states[int(number), column[label]] = weight * (abs(weight) > _NEGLIGIBLE)
+    transitions = np.zeros((len(column), len(column)), np.float32)
+    for (source, target), weight in crf.transition_features_.items():
+        transitions[column[source], column[target]] = weight
+    prior = np.array([0 if label in seen else NEVER for label in column], np.float32)
+    return Weights(states, transitions, prior)

@@ -1,0 +1,105 @@
+"""What the transformer is trained on: whole posts, and questions on their own."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from backbone.training import length_batches
+from backbone.vocabulary import Vocabulary
+from corpora.public_sets import LabelledQuestion
+from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from segmenter.encoding import Window, post_windows, question_window
+from segmenter.repeats import earlier_indexes
+from segmenter.spans import ROLES
+from segmenter.training.gold import GoldPost, varied
+
+_BATCH_TOKENS = 1536
+_OF_EACH_CATEGORY = 8  # in a balanced batch, as in Bolotova et al.
+_ALONE_SHARE = 0.6  # of a post's segments, also shown on their own in each epoch
+_STATEMENT_SHARE = 0.04  # of its other sentences, shown as `not-a-question`
+
+
+class Target(NamedTuple):
+    head: str
+    sentences: tuple[int, ...]  # those in the window that the head reads
+    label: int
+
+
+class Example(NamedTuple):
+    window: Window
+    targets: list[Target]
+
+
+def epoch_batches(
+    posts: Sequence[GoldPost],
+    questions: Sequence[LabelledQuestion],
+    vocabulary: Vocabulary,
+    rng: random.Random,
+    balanced: bool,
+) -> list[list[Example]]:
+    whole = [e for post in posts for e in _post_examples(varied(post, rng), vocabulary)]
+    lone = [*questions, *(question for post in posts for question in _lone_questions(post, rng))]
+
+    def alone(question: LabelledQuestion) -> Example:
+        targets = _label_targets(0, question.type, question.category)
+        return Example(question_window(question.text, vocabulary), targets)
+
+    if not balanced:
+        return length_batches([*whole, *map(alone, lone)], _length, _BATCH_TOKENS, rng)
+    batches = length_batches(whole, _length, _BATCH_TOKENS, rng)
+    batches += [list(map(alone, batch)) for batch in balanced_batches(lone, rng)]
+    rng.shuffle(batches)
+    return batches
+
+
+def balanced_batches(
+    questions: Sequence[LabelledQuestion], rng: random.Random
+) -> list[list[LabelledQuestion]]:
+    """About as many questions again, drawn so that each batch has as many of each category."""
+    groups: dict[str | None, list[LabelledQuestion]] = defaultdict(list)
+    for question in questions:
+        groups[question.category].append(question)
+    count = -(-len(questions) // (_OF_EACH_CATEGORY * max(1, len(groups))))
+    return [
+        [drawn for group in groups.values() for drawn in rng.choices(group, k=_OF_EACH_CATEGORY)]
+        for _ in range(count)
+    ]
+
+
+def _length(example: Example) -> int:
+    return len(example.window.ids)
+
+
+def _post_examples(post: GoldPost, vocabulary: Vocabulary) -> Iterator[Example]:
+    roles = post.roles
+    for window in post_windows(post.units, vocabulary):
+        first = window.first
+        targets = [Target("role", (i - first,), ROLES.index(roles[i])) for i in window.judged]
+        for later, (span, segment) in enumerate(zip(post.spans, post.segments, strict=True)):
+            if span.core not in window.judged:
+                continue
+            targets += _label_targets(span.core - first, segment.type, segment.category)
+            for earlier in earlier_indexes(later):
+                pair = (post.spans[earlier].core - first, span.core - first)
+                if 0 <= pair[0] < pair[1]:
+                    targets.append(Target("repeat", pair, int(post.ask_the_same(earlier, later))))
+        yield Example(window, targets)
+
+
+def _lone_questions(post: GoldPost, rng: random.Random) -> Iterator[LabelledQuestion]:
+    for segment in post.segments:
+        if rng.random() < _ALONE_SHARE:
+            yield LabelledQuestion(segment.text, segment.type, segment.category)
+    for unit, role in zip(post.units, post.roles, strict=True):
+        # Quoted and rhetorical questions are outside segments, yet do ask when read alone.
+        plain = unit.field == "body" and unit.can_ask and not {"?", "？"}.intersection(unit.text)
+        if role == "O" and plain and rng.random() < _STATEMENT_SHARE:
+            yield LabelledQuestion(unit.text, None, NOT_A_QUESTION)
+
+
+def _label_targets(sentence: int, kind: str | None, category: str | None) -> list[Target]:
+    targets = [Target("kind", (sentence,), TYPES.index(kind))] if kind else []
+    if category:
+        targets.append(Target("category", (sentence,), CATEGORIES.index(category)))
+    return targets

@@ -1,0 +1,118 @@
+"""Labelled segments, laid onto sentences."""
+
+import random
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from corpora.labelled import LabelledPost
+from corpora.segments import Segment, Span
+from segmenter.language import LANGUAGES, detect_language
+from segmenter.outline import Unit, outline
+from segmenter.schemes import Chunk, to_tags
+from segmenter.sentences import Splitter
+from segmenter.spans import Candidate
+
+_TITLED_SHARE = 0.08
+_UNMARKED_SHARE = 0.06
+_LONGEST_TITLE = 60
+_FINAL_MARK = re.compile(r"[?？]+$")
+# Without its mark, other Japanese is a statement, and so is English that opens otherwise.
+_ASKS_UNMARKED = re.compile(
+    r"か[ねな]?[?？]+$|^(?:how|wh[aeioy]\w*|is|are|can|could|do|does|should|would|any\w*)\b", re.I
+)
+
+
+@dataclass(frozen=True)
+class GoldPost:
+    lang: str
+    source: str  # the post's text, which altered copies share
+    units: Sequence[Unit]
+    spans: Sequence[Candidate]
+    segments: Sequence[Segment]  # one for each span
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        pairs = zip(self.spans, self.segments, strict=True)
+        return [Chunk(span.start, span.end, segment.type) for span, segment in pairs]
+
+    @property
+    def roles(self) -> list[str]:
+        cores = {span.core for span in self.spans}
+        return [
+            tag if tag == "O" else f"{tag[0]}-{'core' if index in cores else 'context'}"
+            for index, tag in enumerate(to_tags(self.chunks, len(self.units), "IOBES"))
+        ]
+
+    def ask_the_same(self, earlier: int, later: int) -> bool:
+        repeated = self.segments[later].repeats
+        return repeated is not None and repeated in (earlier, self.segments[earlier].repeats)
+
+
+def language_of(labelled: LabelledPost) -> str:
+    return labelled.lang or detect_language(labelled.post.title, labelled.post.body)
+
+
+def gold_posts(posts: Iterable[LabelledPost], splitter: Splitter) -> list[GoldPost]:
+    """Those of `posts` that have text in a language of ours."""
+    laid = (_gold_post(post, splitter) for post in posts)
+    return [post for post in laid if post.units and post.lang in LANGUAGES]
+
+
+def varied(post: GoldPost, rng: random.Random) -> GoldPost:
+    """The post or, now and then, a form of it that dumps have and the labelled data lacks."""
+    units = list(post.units)
+    if rng.random() < _UNMARKED_SHARE:
+        units = [
+            unit._replace(text=_FINAL_MARK.sub("", unit.text))
+            if _ASKS_UNMARKED.search(unit.text)
+            else unit
+            for unit in units
+        ]
+    opens_longer_span = any(span.start == 0 and span.end > 1 for span in post.spans)
+    fits = len(units) > 1 and len(units[0].text) <= _LONGEST_TITLE and not opens_longer_span
+    if post.lang == "ja" and fits and rng.random() < _TITLED_SHARE:
+        units[0] = units[0]._replace(field="title", text=units[0].text.rstrip("。"), ends_line=True)
+    return replace(post, units=units)
+
+
+def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
+    lang = language_of(labelled)
+    body = [segment for segment in labelled.segments if segment.field == "body"]
+
+    def split(hidden: str, blocks: list[Span], lang: str) -> list[Span]:
+        sentences = labelled.sentences or splitter.split_hidden(hidden, blocks, lang)
+        return _cut_at(sentences, {edge for s in body for edge in (s.start, s.end)}, hidden)
+
+    units = outline(labelled.post, lang, split)
+    spans: list[Candidate] = []
+    kept: dict[int, int] = {}
+    segments = []
+    for index, segment in enumerate(labelled.segments):
+        inside = [
+            number
+            for number, unit in enumerate(units)
+            if unit.field == segment.field and unit.start < segment.end and segment.start < unit.end
+        ]
+        # A sentence holds one segment at most, so of two in a title only the first counts.
+        if inside and not any(span.start <= inside[-1] and inside[0] < span.end for span in spans):
+            start, end = segment.core
+            core = max(inside, key=lambda n: min(units[n].end, end) - max(units[n].start, start))
+            kept[index] = len(spans)
+            spans.append(Candidate(inside[0], inside[-1] + 1, core, 1.0))
+            repeats = None if segment.repeats is None else kept.get(segment.repeats)
+            segments.append(replace(segment, repeats=repeats))
+    return GoldPost(lang, labelled.post.title + labelled.post.body, units, spans, segments)
+
+
+def _cut_at(sentences: Sequence[Span], edges: set[int], text: str) -> list[Span]:
+    """Divide sentences where a segment starts or ends between their words."""
+    spans = []
+    for start, end in sentences:
+        for edge in sorted(edge for edge in edges if start < edge < end):
+            before, after = text[start:edge], text[edge:end]
+            if any(map(str.isalnum, before)) and any(map(str.isalnum, after)):
+                spans.append((start, start + len(before.rstrip())))
+                start = end - len(after.lstrip())
+        spans.append((start, end))
+    return spans

@@ -1,0 +1,154 @@
+"""From labelled files to a whole model folder, for each of the segmenter's tasks."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from backbone.errors import ModelError
+from backbone.manifest import Manifest, read_manifest, remove_checkpoints, write_manifest
+from backbone.runtime import load_transformer
+from corpora.errors import InputError
+from corpora.labelled import LabelledPost, read_labelled
+from corpora.public_sets import read_split_texts, read_typed, segments_as_questions
+from corpora.segments import CATEGORIES, TYPES
+from segmenter.classifier import Classifier, load_classifier
+from segmenter.evaluation.boundaries import our_splitter, score_boundaries
+from segmenter.evaluation.questions import score_questions
+from segmenter.evaluation.segments import score_segments
+from segmenter.language import LANGUAGES
+from segmenter.pipeline import Segmenter, load_segmenter
+from segmenter.sentences import load_splitter
+from segmenter.spans import ROLES, Calibration
+from segmenter.tagger import BASE_FOLDER, load_tagger
+from segmenter.training.calibration import fit_calibration, fit_temperature
+from segmenter.training.gold import gold_posts
+from segmenter.training.sentences import train_sentences
+from segmenter.training.tagger import train_tagger
+
+if TYPE_CHECKING:
+    from segmenter.training.transformer import Recipe
+
+
+@dataclass(frozen=True)
+class Files:
+    train: Sequence[Path]
+    dev: Sequence[Path] = ()  # to calibrate and score on
+    texts: Sequence[Path] = ()  # the posts that records of labels alone refer to
+
+    @property
+    def names(self) -> list[str]:
+        return ["/".join(path.parts[-2:]) for path in self.train]
+
+
+def train_sentences_model(files: Files, folder: Path, seed: int = 0) -> Manifest:
+    dev = [text for path in files.dev for text in read_split_texts(path)]
+    languages = train_sentences(read_labelled(files.train, files.texts), folder, seed)
+    manifest = Manifest("sentences", labels={"languages": languages}, data=files.names)
+    write_manifest(folder, manifest)
+    split = our_splitter(load_splitter(folder))
+    return _finish(
+        folder, manifest, {"boundary F1": score_boundaries(split, dev).f1} if dev else {}
+    )
+
+
+def train_segments_model(
+    files: Files,
+    folder: Path,
+    base: Path | None = None,
+    seed: int = 0,
+    on_language: Callable[[str, int], None] = lambda lang, posts: None,
+) -> Manifest:
+    splitter = load_splitter()
+    posts = gold_posts(read_labelled(files.train, files.texts), splitter)
+    dev = read_labelled(files.dev, files.texts) if files.dev else []
+    languages = [lang for lang in LANGUAGES if any(post.lang == lang for post in posts)]
+    if not languages:
+        raise InputError("no labelled post has Japanese or English text")
+    if base:
+        _check_base(base, folder, "segments")
+        shutil.copytree(base, folder / BASE_FOLDER, dirs_exist_ok=True)
+    settings: dict[str, Any] = {"adapted": base is not None}
+    for lang in languages:
+        own = [post for post in posts if post.lang == lang]
+        own_dev = [post for post in gold_posts(dev, splitter) if post.lang == lang]
+        on_language(lang, len(own))
+        settings[lang] = train_tagger(own, own_dev, base and load_tagger(lang, base), folder, seed)
+    labels = {"languages": languages, "types": list(TYPES), "roles": list(ROLES)}
+    manifest = Manifest("segments", labels=labels, data=files.names, settings=settings)
+    write_manifest(folder, manifest)
+    return _finish(folder, manifest, _segment_scores(load_segmenter([folder], fast=True), dev))
+
+
+def train_types_model(
+    files: Files,
+    folder: Path,
+    recipe: "Recipe",
+    on_step: Callable[[int, int, float], None],
+    beside: Sequence[Path] = (),
+) -> Manifest:
+    """`beside` are the `sentences` and `segments` models that the scores are calibrated with."""
+    from segmenter.training.transformer import train_adapter
+
+    segmenter = load_segmenter(beside, fast=True)
+    posts, questions = read_typed(files.train, files.texts)
+    dev, dev_questions = read_typed(files.dev, files.texts) if files.dev else ([], [])
+    if recipe.base:
+        _check_base(recipe.base, folder, "types")
+    train_adapter(gold_posts(posts, segmenter.splitter), questions, recipe, folder, on_step)
+
+    classifier = Classifier(load_transformer(folder, recipe.backbone), Calibration())
+    blending = replace(segmenter, classifier=classifier)
+    dev_questions += segments_as_questions(dev)
+    logits = [(q, *classifier.question_logits(q.text)) for q in dev_questions]
+    calibration = fit_calibration(
+        gold_posts(dev, segmenter.splitter),
+        lambda post: blending.analyse(post.units, post.lang).evidence.places,
+    )
+    settings = {
+        "calibration": asdict(calibration),
+        "type_temperature": fit_temperature(
+            [(types, TYPES.index(q.type)) for q, types, _ in logits if q.type]
+        ),
+        "category_temperature": fit_temperature(
+            [
+                (categories, CATEGORIES.index(q.category))
+                for q, _, categories in logits
+                if q.category
+            ]
+        ),
+    }
+    labels = {"types": list(TYPES), "categories": list(CATEGORIES), "roles": list(ROLES)}
+    inherited = read_manifest(recipe.base).data if recipe.base else []
+    data = list(dict.fromkeys([*inherited, *files.names]))
+    manifest = Manifest("types", recipe.backbone, labels, data, settings)
+    write_manifest(folder, manifest)
+    classifier = load_classifier(folder)
+    scores = _segment_scores(replace(segmenter, classifier=classifier), dev)
+    if dev_questions:
+        overall = score_questions(classifier, dev_questions)["overall"]
+        scores |= {
+            f"{name.partition(',')[0]} accuracy": row["accuracy"]
+            for name, row in overall.items()
+            if name.endswith("toikake")
+        }
+    return _finish(folder, manifest, scores)
+
+
+def _check_base(base: Path, folder: Path, task: str) -> None:
+    read_manifest(base, task)
+    if folder.resolve().is_relative_to(base.resolve()):
+        raise ModelError(f"{folder}: would overwrite the model that it adapts; give another -o")
+
+
+def _segment_scores(segmenter: Segmenter, dev: Sequence[LabelledPost]) -> dict[str, float]:
+    rows = score_segments((post, segmenter.segment(post.post)) for post in dev)["segments"]
+    return {f"{name} F1": row["f1"] for name, row in rows.items()}
+
+
+def _finish(folder: Path, manifest: Manifest, scores: dict[str, float]) -> Manifest:
+    manifest = replace(manifest, scores={name: round(score, 4) for name, score in scores.items()})
+    write_manifest(folder, manifest)
+    remove_checkpoints(folder)
+    return manifest

@@ -1,0 +1,59 @@
+"""Training the sentence splitter."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from corpora.errors import InputError
+from corpora.labelled import LabelledPost
+from segmenter.gaps import find_gaps
+from segmenter.language import LANGUAGES
+from segmenter.sentences import END, GOES_ON
+from segmenter.training.crf import Tagging, train_crfs
+from segmenter.training.gold import language_of
+from segmenter.verbatim import hide_verbatim
+
+_WRAPPED_SHARE, _UNPUNCTUATED_SHARE = 0.1, 0.05
+
+
+def train_sentences(posts: Sequence[LabelledPost], folder: Path, seed: int) -> list[str]:
+    """Write a CRF for each language that has labelled sentences, and return the languages."""
+    rng = random.Random(seed)
+    trained = []
+    for lang in LANGUAGES:
+        features, tags, sources = [], [], []
+        for post in (post for post in posts if post.sentences and language_of(post) == lang):
+            for text, ends in _versions(post, lang, rng):
+                gaps = [gap for gap in find_gaps(text.rstrip(), lang) if gap.features]
+                features.append([gap.features or [] for gap in gaps])
+                tags.append([END if gap.start in ends else GOES_ON for gap in gaps])
+                sources.append(post.post.body)
+        if features:
+            tagging = Tagging((END, GOES_ON), tags, l1=0.1, l2=0.6, iterations=150)
+            train_crfs(features, sources, [tagging], folder / f"{lang}.safetensors")
+            trained.append(lang)
+    if not trained:
+        raise InputError("no post has `sentences`; label each body's as [[start, end], …]")
+    return trained
+
+
+def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tuple[str, set[int]]]:
+    """The body with its sentences' starts; for some English posts, also as others would type it.
+
+    Each change keeps the length, and so the offsets.
+    """
+    sentences = post.sentences or ()
+    shift = len(post.post.body) - len(post.post.body.lstrip())
+    text = hide_verbatim(post.post.body)[0][shift:]
+    starts = {start - shift for start, _ in sentences}
+    yield text, starts
+    if lang == "en" and rng.random() < _WRAPPED_SHARE:
+        width = rng.randrange(30, 80)
+        yield re.sub(rf"([^\n]{{{width},}}?) ", "\\1\n", text), starts
+    if lang == "en" and rng.random() < _UNPUNCTUATED_SHARE:
+        characters = list(text.lower() if text.isascii() and rng.random() < 0.6 else text)
+        for start in starts:
+            if text[max(0, start - 2) : start] in (". ", "? ", ".\n"):
+                characters[start - 2 : start] = " \n"
+        yield "".join(characters), starts

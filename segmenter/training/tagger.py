@@ -1,0 +1,74 @@
+"""Training the `segments` model of one language."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from segmenter.crf import Features, load_crfs
+from segmenter.features import post_features
+from segmenter.repeats import as_asked, earlier_indexes, pair_features
+from segmenter.schemes import to_tags
+from segmenter.sketch import Sketch, sketch
+from segmenter.spans import ROLES, Calibration
+from segmenter.tagger import TAGS, Tagger, load_tagger, with_scores
+from segmenter.training.calibration import fit_calibration
+from segmenter.training.crf import Tagging, train_crfs
+from segmenter.training.gold import GoldPost, varied
+
+_FEWEST_REPEATS = 100  # with fewer, the shipped weights serve better
+
+
+def train_tagger(
+    posts: Sequence[GoldPost], dev: Sequence[GoldPost], base: Tagger | None, folder: Path, seed: int
+) -> dict[str, Any]:
+    """Write the CRFs of the posts' language, and return what was fitted beside them."""
+    lang, rng = posts[0].lang, random.Random(seed)
+    posts = [varied(post, rng) for post in posts]
+    features = [_features(post) for post in posts]
+    scored = [with_scores(own, base.evidence(own)) for own in features] if base else features
+    tags = [to_tags(post.chunks, len(post.units)) for post in posts]
+    taggings = [
+        Tagging(ROLES, [post.roles for post in posts], l1=0.5, l2=3.0, iterations=80),
+        Tagging(TAGS, tags, l1=0.4, l2=1.0, iterations=80),
+    ]
+    path = folder / f"{lang}.safetensors"
+    train_crfs(scored, [post.source for post in posts], taggings, path)
+    tagger = Tagger(load_crfs(path), Calibration(), {}, base)
+    calibration = fit_calibration(dev, lambda post: tagger.evidence(_features(post)).places)
+    repeats = _repeat_weights(posts, features, tagger)
+    repeats = repeats or dict((base or load_tagger(lang)).repeat_weights)
+    return {"calibration": asdict(calibration), "repeats": repeats}
+
+
+def _sketches(post: GoldPost) -> list[Sketch]:
+    return [sketch(unit.text, post.lang) for unit in post.units]
+
+
+def _features(post: GoldPost) -> Features:
+    return post_features(post.units, _sketches(post), post.lang)
+
+
+def _repeat_weights(
+    posts: Sequence[GoldPost], features: Sequence[Features], tagger: Tagger
+) -> dict[str, float] | None:
+    inputs, outcomes = [], []
+    for post, own in zip(posts, features, strict=True):
+        if len(post.spans) < 2:
+            continue
+        sketches, types = _sketches(post), tagger.evidence(own).types
+        asked = [as_asked(span, post.units, sketches, types[span.core]) for span in post.spans]
+        for later in range(len(asked)):
+            for earlier in earlier_indexes(later):
+                inputs.append(pair_features(asked, earlier, later))
+                outcomes.append(post.ask_the_same(earlier, later))
+    if min(outcomes.count(True), outcomes.count(False)) < _FEWEST_REPEATS:
+        return None
+    vectorizer = DictVectorizer(sparse=False)
+    model = LogisticRegression(C=3, fit_intercept=False, max_iter=500)
+    model.fit(vectorizer.fit_transform(inputs), outcomes)
+    return dict(zip(vectorizer.feature_names_, model.coef_[0].round(3).tolist(), strict=True))

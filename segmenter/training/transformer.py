@@ -1,0 +1,102 @@
+"""Training the adapter and heads of the `types` model."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from backbone.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
+from backbone.network import Head, Network
+from backbone.runtime import read_adapter
+from backbone.training import Schedule, fit
+from backbone.vocabulary import load_vocabulary
+from corpora.public_sets import LabelledQuestion
+from corpora.segments import CATEGORIES, TYPES
+from segmenter.encoding import MARKS
+from segmenter.spans import ROLES
+from segmenter.training.examples import Example, Target, epoch_batches
+from segmenter.training.gold import GoldPost
+
+_HEADS = {
+    "role": Head(3, len(ROLES)),
+    "kind": Head(1, len(TYPES)),  # the type: a torch module may not be called that
+    "category": Head(1, len(CATEGORIES)),
+    "repeat": Head(3, 1),
+}
+_RANK = 48
+# Losses are summed, so that a batch with few cores does not make each of them count for more.
+_WEIGHTS = {"role": 1 / 40, "kind": 0.6 / 40, "category": 0.6 / 40, "repeat": 0.5 / 40}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    backbone: Backbone
+    schedule: Schedule
+    epochs: int
+    balanced: bool = False
+    base: Path | None = None  # a `types` model to go on from
+
+
+def train_adapter(
+    posts: Sequence[GoldPost],
+    questions: Sequence[LabelledQuestion],
+    recipe: Recipe,
+    folder: Path,
+    on_step: Callable[[int, int, float], None],
+) -> None:
+    rng = random.Random(recipe.schedule.seed)
+    torch.manual_seed(recipe.schedule.seed)
+    vocabulary = load_vocabulary(recipe.backbone)
+    batches = [
+        batch
+        for _ in range(recipe.epochs)
+        for batch in epoch_batches(posts, questions, vocabulary, rng, recipe.balanced)
+    ]
+    # Over so few epochs dropout only slows learning.
+    network = Network(recipe.backbone, _HEADS, MARKS, _RANK, dropout=0.1 * (recipe.epochs > 3))
+    if recipe.base:
+        network.load_adapter(read_adapter(recipe.base))
+    checkpoint = folder / f"{CHECKPOINT_PREFIX}.safetensors"
+    fit(network, batches, _loss, recipe.schedule, checkpoint, on_step)
+    network.save_adapter(folder / ADAPTER_FILE)
+
+
+def _loss(network: Network, batch: Sequence[Example]) -> Tensor:
+    hidden = network([e.window.ids for e in batch], [e.window.marks for e in batch])
+    # As `Classifier` pools them, with an empty sentence before the first and after the last.
+    pooling = torch.zeros(
+        len(batch), max(len(e.window.sentences) for e in batch) + 2, hidden.size(1)
+    )
+    for row, example in enumerate(batch):
+        for sentence, (start, end) in enumerate(example.window.sentences, 1):
+            pooling[row, sentence, start:end] = 0.5 / (end - start)
+            pooling[row, sentence, end - 1] += 0.5
+    vectors = pooling.to(hidden.device) @ hidden
+    total = hidden.new_zeros(())
+    for head, weight in _WEIGHTS.items():
+        if targets := [
+            (row, t) for row, e in enumerate(batch) for t in e.targets if t.head == head
+        ]:
+            total = total + weight * _head_loss(network, head, vectors, targets)
+    return total
+
+
+def _head_loss(
+    network: Network, head: str, vectors: Tensor, targets: Sequence[tuple[int, Target]]
+) -> Tensor:
+    def pick(which: int, shift: int = 0) -> Tensor:
+        rows = [row for row, _ in targets]
+        return vectors[rows, [target.sentences[which] + 1 + shift for _, target in targets]]
+
+    labels = torch.tensor([target.label for _, target in targets], device=vectors.device)
+    if head == "repeat":
+        odds = network.heads[head](torch.cat([pick(0), pick(1), pick(0) * pick(1)], dim=1))
+        return functional.binary_cross_entropy_with_logits(
+            odds[:, 0].float(), labels.float(), reduction="sum"
+        )
+    features = torch.cat([pick(0, -1), pick(0), pick(0, 1)], dim=1) if head == "role" else pick(0)
+    return functional.cross_entropy(network.heads[head](features).float(), labels, reduction="sum")

@@ -1,0 +1,176 @@
+"""`segment`, `classify` and `stats`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from backbone.manifest import model_identity
+from corpora.post import as_post, text_field
+from corpora.records import POSTS, QUESTIONS, Fields, Kind
+from corpora.segments import CATEGORIES, TYPES
+from corpora.shapes import SEGMENTED_POST_COLUMNS, Shape
+from segmenter.folders import segmenter_folders, types_folder
+from segmenter.statistics import Statistics
+from toikake.commands.options import (
+    DeviceOption,
+    FastOption,
+    JsonOption,
+    LangOption,
+    ModelsOption,
+    with_run_options,
+)
+from toikake.commands.printing import print_scores
+from toikake.commands.segment_views import post_view, question_view
+from toikake.runs.step import RunOptions, Sink, Step
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from backbone.runtime import Device
+
+
+@dataclass(frozen=True)
+class SegmentStep(Step):
+    models: tuple[Path, ...] = ()
+    fast: bool = False
+    lang: str | None = None
+    device: "Device" = "cpu"
+
+    shape = Shape(SEGMENTED_POST_COLUMNS, rows="segments")
+
+    def identity(self) -> str:
+        models = map(model_identity, segmenter_folders(self.models, self.fast))
+        return f"segment {' '.join(models)} {self.lang} {self.device}"
+
+    def load(self, threads: int) -> Callable[[Fields], Fields]:
+        from segmenter.pipeline import load_segmenter
+
+        segmenter = load_segmenter(self.models, self.fast, self.device, threads)
+        return lambda fields: segmenter.segment(as_post(fields), self.lang).to_dict()
+
+    def count(self, result: Fields) -> Mapping[str, int]:
+        if result["lang"] in ("ja", "en"):
+            return {"segments": len(result["segments"])}
+        return {"in other languages": 1}
+
+    def view(self, result: Fields) -> "Text":
+        return post_view(result)
+
+
+@dataclass(frozen=True)
+class ClassifyStep(Step):
+    models: tuple[Path, ...] = ()
+    device: "Device" = "cpu"
+
+    reads = QUESTIONS
+    shape = Shape(
+        {
+            **dict.fromkeys(["id", "question", "type", "category"], str),
+            **dict.fromkeys(["type_score", "category_score"], float),
+            "type_scores": dict.fromkeys(TYPES, float),
+            "category_scores": dict.fromkeys(CATEGORIES, float),
+        }
+    )
+
+    def identity(self) -> str:
+        return f"classify {model_identity(types_folder(self.models))} {self.device}"
+
+    def load(self, threads: int) -> Callable[[Fields], Fields]:
+        from segmenter.classifier import load_classifier
+
+        classifier = load_classifier(types_folder(self.models), self.device, threads)
+
+        def classify(fields: Fields) -> Fields:
+            question = text_field(fields, "question")
+            return {**fields, "question": question, **classifier.classify(question).to_dict()}
+
+        return classify
+
+    def view(self, result: Fields) -> "Text":
+        return question_view(result)
+
+
+@dataclass(frozen=True)
+class LabelStep(Step):
+    """Passes on what has its labels, and segments or classifies the rest."""
+
+    segmenting: SegmentStep
+
+    reads = Kind("record", QUESTIONS.required, QUESTIONS.optional, otherwise=POSTS)
+
+    def identity(self) -> str:
+        return f"label {self.segmenting.identity()}"
+
+    def load(self, threads: int) -> Callable[[Fields], Fields]:
+        classifying = ClassifyStep(self.segmenting.models, self.segmenting.device)
+        loaded = cache(lambda step: step.load(threads))  # results need no model
+
+        def label(fields: Fields) -> Fields:
+            if "segments" in fields:
+                from corpora.labelled import as_labelled
+
+                as_labelled(fields)  # refuses segments of any other form
+                return fields
+            if "question" in fields and fields.get("category") in CATEGORIES:
+                return fields
+            result: Fields = loaded(classifying if "question" in fields else self.segmenting)(
+                fields
+            )
+            return result
+
+        return label
+
+    def on_gpu(self) -> bool:
+        return self.segmenting.on_gpu()
+
+
+@with_run_options()
+def segment(
+    options: RunOptions,
+    fast: FastOption = False,
+    lang: LangOption = None,
+    models: ModelsOption = None,
+    device: DeviceOption = "cpu",
+) -> int:
+    """Find the questions in posts, each with its type and category."""
+    from toikake.runs.run import run
+
+    return run(SegmentStep(tuple(models or ()), fast, lang, device), options)
+
+
+@with_run_options()
+def classify(options: RunOptions, models: ModelsOption = None, device: DeviceOption = "cpu") -> int:
+    """Give each question its type and category. In plain text, each line is a question."""
+    from toikake.runs.run import run
+
+    return run(ClassifyStep(tuple(models or ()), device), options)
+
+
+@with_run_options(without=("output", "to"))
+def stats(
+    options: RunOptions,
+    fast: FastOption = False,
+    lang: LangOption = None,
+    models: ModelsOption = None,
+    device: DeviceOption = "cpu",
+    as_json: JsonOption = False,
+) -> int:
+    """Count types, categories and questions in a post, in posts, questions or results."""
+    from toikake.runs.run import run
+
+    statistics = Statistics()
+    step = LabelStep(SegmentStep(tuple(models or ()), fast, lang, device))
+    status = run(step, options, Sink(statistics.add))
+    print_scores(statistics.summary(), as_json)
+    return status
+
+
+def register(
+    app: typer.Typer, train: typer.Typer, evaluate: typer.Typer, export: typer.Typer
+) -> None:
+    for command in (segment, classify, stats):
+        app.command()(command)

@@ -1,0 +1,79 @@
+"""Finding and classifying questions, from Python."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from corpora.errors import RecordError
+from corpora.post import Post, as_post, text_field
+from corpora.segments import SegmentedPost
+from segmenter.folders import types_folder
+from segmenter.pipeline import Segmenter, load_segmenter
+
+if TYPE_CHECKING:
+    from backbone.runtime import Device
+    from segmenter.classifier import Classification, Classifier
+
+PostLike = str | Post | Mapping[str, Any]
+Models = str | Path | Iterable[str | Path]
+
+
+def segment(
+    post: PostLike,
+    *,
+    fast: bool = False,
+    lang: Literal["ja", "en"] | None = None,
+    models: Models = (),
+    device: "Device" = "cpu",
+) -> SegmentedPost:
+    """Find the questions in a post: plain text, or a record with `title` and `body`.
+
+    `fast` runs the CRF alone, with no download and no categories. Each of `models` is a trained
+    folder, which replaces the shipped model of its task. Models are loaded once and kept.
+    """
+    return _segmenter(model_folders(models), fast, device).segment(as_post(post), lang)
+
+
+def segment_many(
+    posts: Iterable[PostLike],
+    *,
+    fast: bool = False,
+    lang: Literal["ja", "en"] | None = None,
+    models: Models = (),
+    device: "Device" = "cpu",
+) -> Iterator[SegmentedPost]:
+    """`segment` for each post, lazily and in order. A missing id is the position, from 1."""
+    if isinstance(posts, str | Mapping):
+        raise TypeError("segment_many takes an iterable of posts; for one post, use segment")
+    folders = model_folders(models)
+
+    def segment_one(position: int, post: PostLike) -> SegmentedPost:
+        try:
+            return _segmenter(folders, fast, device).segment(as_post(post, position), lang)
+        except RecordError as error:
+            raise RecordError(f"post {position}: {error}") from error
+
+    return (segment_one(position, post) for position, post in enumerate(posts, 1))
+
+
+def classify(question: str, *, models: Models = (), device: "Device" = "cpu") -> "Classification":
+    """The type and category of one question, with the probability of each label."""
+    text = text_field({"question": question}, "question")
+    return _classifier(model_folders(models), device).classify(text)
+
+
+def model_folders(models: Models) -> tuple[Path, ...]:
+    return tuple(map(Path, [models] if isinstance(models, str | Path) else models))
+
+
+@lru_cache(maxsize=4)
+def _segmenter(models: tuple[Path, ...], fast: bool, device: "Device") -> Segmenter:
+    return load_segmenter(models, fast, device)
+
+
+@lru_cache(maxsize=2)
+def _classifier(models: tuple[Path, ...], device: "Device") -> "Classifier":
+    from segmenter.classifier import load_classifier
+
+    return load_classifier(types_folder(models), device)

@@ -31,7 +31,9 @@ def html_to_text(html: str) -> str:
     """Paragraphs are parted by a blank line; other line breaks in the source become spaces."""
     root = etree.fromstring(b"<body>" + html.encode(errors="replace"), _PARSER)
     page = _Page()
-    _write(root, page, depth=-1)  # under <html><body>, the post's own tags start at 1
+    for top in (root, *root.itersiblings()):  # what follows a stray </html> is a sibling
+        _write(top, page, depth=-1)  # under <html><body>, the post's own tags start at 1
+        page.part(" ")
     return "".join(page.pieces)
 
 

@@ -13,6 +13,7 @@ from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
 from corpora.sources import Watch
 
 JOINING = "joining replies"
+COMMIT_SECONDS = 1
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS posts (number INTEGER PRIMARY KEY, file, line, id, record);
     CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY, post, record);
@@ -76,7 +77,7 @@ class Threads:
 
     def _add(self, into: str, *values: object) -> None:
         self._database.execute(f"INSERT INTO {into}", values)
-        if time.monotonic() - self._committed > 1:
+        if time.monotonic() - self._committed >= COMMIT_SECONDS:
             self._database.commit()
             self._committed = time.monotonic()
 

@@ -14,6 +14,7 @@ _FOREIGN = {
     rb"%PDF-": "a PDF file; save its text as .txt",
     rb"(?s).{257}ustar[\0 ][0 ]": "a tar archive; unpack it, and give the folder",
 }
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|\]\s*$)')
 _OBJECT_LINE = re.compile(r'^\{[ \t]*".*\}[ \t\r]*$', re.MULTILINE)
 _OPENLIVEQ = re.compile(r"OLQ-\d+\t\d+\t")
@@ -40,7 +41,9 @@ def detect_format(source: Source) -> Format:
     if 2 * len(_OBJECT_LINE.findall(head)) >= len(head.splitlines()) > 1:  # its first line is bad
         return "jsonl"
     has_other_suffix = source.suffix[1:].isalpha() and source.suffix not in (".md", ".text")
-    if has_other_suffix or head.count("\0") > 8:
+    start = source.first_block()
+    is_binary = start.count(0) > 8 and not (source.encoding or start.startswith(_UTF16_MARKS))
+    if has_other_suffix or is_binary:
         raise InputError(f"{source.name}: unknown format; give --format, as `--help` lists them")
     return "text"
 

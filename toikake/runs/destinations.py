@@ -20,7 +20,7 @@ from toikake.runs.step import RunOptions, Sink
 from toikake.runs.work import Done, Encode
 from toikake.terminal import one_line, say, show
 
-SAVE_SECONDS = 0.7
+SAVE_SECONDS = 1.0
 
 View = Callable[[Fields], Any]
 
@@ -38,7 +38,7 @@ class Destination:
     rejects_file: Path | None = None
     tally: Tally = field(default_factory=Tally)  # not empty at the start, if the run is resumed
     scratch: Path | None = None
-    commit_seconds: float = SAVE_SECONDS
+    is_pipe: bool = False  # then someone may be waiting for each result
     is_screen: bool = False
     _committed: float = field(default_factory=time.monotonic)
 
@@ -48,7 +48,7 @@ class Destination:
         for reject in done.rejects:
             self.reject(str(reject))
         self.tally.add(done)
-        if time.monotonic() - self._committed >= self.commit_seconds:
+        if self.is_pipe or time.monotonic() - self._committed >= SAVE_SECONDS:
             self.commit()
             self._committed = time.monotonic()
 
@@ -99,7 +99,7 @@ def to_output(
             pipe = stack.enter_context(path.open("ab")) if path else sys.stdout.buffer
             _refuse_to_overwrite(inputs, pipe)
             pipe.write(writer.header())
-            yield Destination(pipe.write, pipe.flush, writer.encode, commit_seconds=0)
+            yield Destination(pipe.write, pipe.flush, writer.encode, is_pipe=True)
             pipe.flush()
 
 

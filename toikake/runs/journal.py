@@ -100,6 +100,8 @@ def open_journal(folder: Path, identity: str | None) -> Iterator[Journal]:
         with closing(sqlite3.connect(folder / _FILE, timeout=1)) as database:
             # The lock is held until the process ends, in whatever way.
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+            # A save need not wait for the disk: after a power cut, an earlier one holds.
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
             journal = Journal(folder, database, identity)
             try:
                 yield journal

@@ -1,0 +1,196 @@
+import csv
+import datetime
+import io
+from pathlib import Path
+
+import openpyxl
+import pyarrow
+import pytest
+from pyarrow import parquet
+
+from corpora.errors import InputError
+from corpora.records import PAIRS, QUESTIONS, CallError
+
+ROWS = [
+    ["ID", "タイトル", "本文"],
+    ["1", "ケトル", "白い塊が付きました～。\nどうすれば取れますか？"],
+    ["2", "", ' "E4"－とは, 何;ですか'],
+]
+POSTS = [dict(zip(["id", "title", "body"], row, strict=True)) for row in ROWS[1:]]
+
+
+def table(rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+SAVED = {
+    "clean.csv": table(),
+    "bom.csv": table().encode("utf-8-sig"),
+    "excel.csv": table().encode("cp932"),
+    "unicode.txt": table(delimiter="\t").encode("utf-16"),
+    "tabs.csv": table(delimiter="\t").encode("utf-16"),
+    "tabs.tsv": table(delimiter="\t"),
+    "semicolons.csv": "sep=;\r\n" + table(delimiter=";"),
+    "gaps.csv": table([[], ROWS[0], ["", "", ""], ROWS[1], [], ROWS[2], ["", " "]]),
+    "title.csv": table([["質問", "", ""], ["2024年", "総務課", ""], [], *ROWS]),
+    "margin.csv": table([["", *row, ""] for row in ROWS]),
+    "crlf.csv": table(lineterminator="\n").replace("\n", "\r\n"),
+    "joined.csv": table([*ROWS[:2], ROWS[0], ROWS[2]]),
+    "spaced.csv": table(quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "english.csv": table([[" Id", "Title ", "Question"], *ROWS[1:]]),
+    "no-suffix": table(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_table_as_saved_gives_the_clean_result(read, name):
+    assert read(name, SAVED[name]) == POSTS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "utf-16"])
+def test_the_sample_that_decides_the_encoding_cuts_no_character(read, encoding):
+    body = "上の棚にある本は何ですか😀"[: None if encoding != "cp932" else -1] * 500
+    posts = read("p.csv", table([["本文"], *[[body]] * 100]).encode(encoding))
+    assert [post["body"] for post in posts] == [body] * 100
+
+
+@pytest.mark.parametrize(
+    "text", ["café?", "What’s £5?", "(´・ω・`)？", "½ é", "ｗｗｗ", "\x1b[31mé\0?"]
+)
+def test_short_utf8_is_never_taken_for_something_else(read, text):
+    assert read("p.txt", text) == [{"id": 1, "body": text}]
+
+
+def test_encoding_overrides(read):
+    content = "body\nГде?\n".encode("cp1251")
+    assert read("p.csv", content, encoding="cp1251")[0]["body"] == "Где?"
+    assert "--encoding" in read("p.csv", content, encoding="utf-8")[0]
+    with pytest.raises(CallError, match="no encoding is named"):
+        read("p.csv", encoding="base64")
+
+
+def test_bad_rows_spoil_only_themselves(read):
+    items = read("p.csv", 'id,body\n1,"never closed\n2,fine\n3,a,b\n4\n5,"two\nlines"\n,"cut')
+    assert [item[:8] if isinstance(item, str) else item["body"] for item in items] == [
+        *("p.csv:2:", "fine", "p.csv:4:", "p.csv:5:", "two\nlines", "p.csv:8:")
+    ]
+
+
+def test_quotes_that_never_close_do_not_take_quadratic_time(read):
+    with pytest.raises(InputError, match="never close"):
+        read("p.csv", "id,body\n" + "1,x\n" * 20 + 'a","\n' * 20_000)
+
+
+def test_a_tsv_need_not_quote(read):
+    posts = read("p.tsv", 'id\tbody\n1\t"Hi" means?\n2\t"Open\n3\tA "b"\n')
+    assert [post["body"] for post in posts] == ['"Hi" means?', '"Open', 'A "b"']
+
+
+def test_headings(read):
+    content = (
+        "Question,Details,Category,Best Answer,Answer 2,Answers,Votes\nWhy?,More,Tea,So.,No.,2,5\n"
+    )
+    replies = [{"text": "So.", "accepted": True}, {"text": "No."}]
+    assert read("p.csv", content) == [
+        {"id": 1, "title": "Why?", "body": "More", "topic": "Tea", "replies": replies, "Votes": "5"}
+    ]
+    assert read("q.csv", "質問\nなぜ\n", QUESTIONS) == [{"question": "なぜ"}]
+    assert read("q.csv", "Reference;Input\na;b\n", PAIRS) == [{"reference": "a", "input": "b"}]
+
+
+def test_unknown_headings_name_the_fix(read):
+    with pytest.raises(CallError, match=r"p.csv:1: no `title` or `body` .*\(x, y\).*--columns"):
+        read("p.csv", "x,y\n1,Why?\n")
+    assert read("p.csv", columns={"body": "Y", "id": "x"}) == [{"id": "1", "body": "Why?"}]
+    with pytest.raises(CallError, match="no column `z`"):
+        read("p.csv", columns={"body": "y", "title": "z"})
+    with pytest.raises(CallError, match="FIELD is one of"):
+        read("p.csv", columns={"y": "body"})
+
+
+@pytest.mark.parametrize("rows", [ROWS, ROWS[1:]], ids=["headings", "none"])
+def test_columns_by_number(read, rows):
+    columns = {"id": "1", "title": "2", "body": "3"}
+    assert read("p.tsv", table(rows, delimiter="\t"), columns=columns) == POSTS
+
+
+def test_one_telling_word_in_the_data_is_no_heading(read):
+    content = "1\t相談\tなぜ\n2\t質問\tどこ\n"
+    assert [post["body"] for post in read("p.tsv", content, columns={"body": "3"})] == [
+        "なぜ",
+        "どこ",
+    ]
+
+
+def test_replies_in_a_second_file(read):
+    Path("a.tsv").write_text(
+        "71\t2\tさあ\t0\n72\t1\t酢\t1\n73\t9\t迷子\t0\n74\n75\t1\t重曹\t0\n", "cp932"
+    )
+    columns = {"id": "1", "post": "2", "text": "3", "accepted": "4"}
+    first, second, reject = read("q.csv", table(), replies=Path("a.tsv"), reply_columns=columns)
+    assert first["replies"] == [
+        {"id": "72", "text": "酢", "accepted": True},
+        {"id": "75", "text": "重曹", "accepted": False},
+    ]
+    assert second == {**POSTS[1], "replies": [{"id": "71", "text": "さあ", "accepted": False}]}
+    assert reject.startswith("a.tsv:4: ")
+    Path("b.jsonl").write_text('{"question_id": 2, "answer": "So."}')
+    assert read("q.csv", replies=Path("b.jsonl"))[1]["replies"][0]["text"] == "So."
+
+
+def test_openliveq(read):
+    row = 'OLQ-0001\t1\t77\t"題...\t抜粋\t済\t2016\t1\t9\t家事 > 掃除\t本文？\t酢です\n'
+    post, reject = read("questions.tsv", row + "OLQ-0001\t2\t78\t題\n")
+    assert [post[key] for key in ("id", "title", "body", "topic")] == [
+        "77",
+        '"題...',
+        "本文？",
+        "家事 > 掃除",
+    ]
+    assert post["replies"] == [{"text": "酢です", "accepted": True}]
+    assert reject.startswith("questions.tsv:2: 4 of OpenLiveQ's 12")
+
+
+def test_workbook(read):
+    first = [1, "ケトル", ROWS[1][2].replace("\n", "_x000D_\n")]
+    sheets = (
+        [["メモ"], ["総務課"]],
+        [["一覧"], [], ROWS[0], first],
+        [ROWS[0], [2.0, None, ROWS[2][2]]],
+    )
+    assert read("p.xlsx", workbook(*sheets)) == POSTS
+    with pytest.raises(CallError, match="--columns"):
+        read("p.xlsx", workbook(sheets[0]))
+    with pytest.raises(InputError, match="truncated"):
+        read("p.xlsx", workbook(*sheets)[:-50])
+
+
+def test_parquet(read):
+    row = {
+        "Question": "Why?",
+        "answers": ["So."],
+        "at": datetime.date(2020, 1, 2),
+        "x": float("nan"),
+    }
+    parquet.write_table(pyarrow.Table.from_pylist([row]), "p.parquet")
+    [post] = read("p.parquet")
+    assert [post[key] for key in ("body", "replies", "at", "x")] == [
+        "Why?",
+        ["So."],
+        "2020-01-02",
+        None,
+    ]
+    with pytest.raises(InputError, match="truncated"):
+        read("p.parquet", Path("p.parquet").read_bytes()[:-9])

@@ -6,15 +6,13 @@ kill at any moment, or even the loss of this file, changes no result.
 """
 
 import os
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from usearch.index import Index as Graph
 
 from backbone.atomic import atomic_path
 from backbone.int8 import Array
-from relations.neighbours import EXPANSION, new_graph
+from relations.neighbours import Graph, new_graph, open_graph
 from relations.store import Store
 
 GRAPH_FILE = "vectors.usearch"
@@ -29,14 +27,14 @@ def refresh_graph(store: Store) -> None:
     with store.transaction(write=True):
         for scratch in store.folder.glob(f".*.{GRAPH_FILE}"):  # a killed writer's
             scratch.unlink()
-        viewed = _open(path, view=True)
+        viewed = open_graph(path, view=True)
         rebuild = viewed is None or (store.fact("removed") or 0) > _STALE * len(viewed)
         keys, vectors = _vectors_after(store, 0 if rebuild else store.fact("graph") or 0)
         if len(keys) < _LAG:
             if rebuild:
                 path.unlink(missing_ok=True)
             return
-        graph = (None if rebuild else _open(path, view=False)) or new_graph(vectors.shape[1])
+        graph = (None if rebuild else open_graph(path, view=False)) or new_graph(vectors.shape[1])
         new = ~np.asarray(graph.contains(keys))  # a killed writer may have got this far
         graph.add(keys[new], vectors[new], threads=1)  # more would make each build differ
         with atomic_path(path) as scratch:
@@ -53,6 +51,7 @@ class Finder:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._graph: Graph | None = None
         self._revision: object = ()
 
     def nearest(self, vector: Array, count: int) -> list[tuple[int, str, Array]]:
@@ -73,7 +72,7 @@ class Finder:
     def _follow_writers(self) -> None:
         revision = self._store.fact("revision"), self._store.fact("graph")
         if revision != self._revision:
-            self._graph = _open(self._store.folder / GRAPH_FILE, view=True)
+            self._graph = open_graph(self._store.folder / GRAPH_FILE, view=True)
             reach = 0 if self._graph is None else revision[1] or 0
             self._keys, recent = _vectors_after(self._store, reach)
             self._vectors, self._revision = recent.astype(np.float32), revision
@@ -82,13 +81,6 @@ class Finder:
         query = "SELECT key, text, vector FROM wordings WHERE key = ?"
         rows = filter(None, (self._store.database.execute(query, [k]).fetchone() for k in keys))
         return {k: (k, text, np.frombuffer(v, np.float16).astype("f4")) for k, text, v in rows}
-
-
-def _open(path: Path, view: bool) -> Graph | None:
-    try:
-        return Graph.restore(str(path), view=view, expansion_search=EXPANSION)
-    except (RuntimeError, ValueError):  # damaged: as good as missing, and the next writer mends it
-        return None
 
 
 def _vectors_after(store: Store, key: int) -> tuple[NDArray[np.uint64], NDArray[np.float16]]:

@@ -1,7 +1,8 @@
 """Reading pairs to train or evaluate on: labelled ones, and those that users have linked."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from corpora.reading import read_fields, read_records
 from corpora.records import PAIRS, POSTS, Fields, Reject
 from corpora.sources import Watch, open_source
 from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
-from relations.pairs import Pair, check_question, digest, has_words, plain
+from relations.pairs import EmptyQuestionError, Pair, check_question, digest, has_words, plain
 
 LINKS_FILE = "PostLinks.xml"
 
@@ -26,7 +27,12 @@ _LINK_LABELS = {
 _TRIED = 50  # unlinked questions, of which the likest makes a hard negative
 
 
-def read_pairs(paths: Sequence[Path], texts: Sequence[Path] = (), seed: int = 0) -> list[Pair]:
+def read_pairs(
+    paths: Sequence[Path],
+    texts: Sequence[Path] = (),
+    seed: int = 0,
+    warn: Callable[[str], None] = warnings.warn,
+) -> list[Pair]:
     """Read each file's pairs. A file of links alone is given unlinked pairs as well.
 
     A question may be given as [digest, start, end]: a part of some text in the files `texts`.
@@ -40,7 +46,7 @@ def read_pairs(paths: Sequence[Path], texts: Sequence[Path] = (), seed: int = 0)
             found = list(_title_pairs(links, titles))
             pool = [title for title in titles.values() if has_words(title)]
         else:
-            found = list(_file_pairs(path, known))
+            found = list(_file_pairs(path, known, warn))
             pool = [text for pair in found for text in (pair.reference, pair.input)]
         if not found:
             raise InputError(f"{path}: no pairs")
@@ -74,12 +80,16 @@ def _title_pairs(path: Path, titles: Mapping[str, str]) -> Iterator[Pair]:
     return iter(strongest.values())
 
 
-def _file_pairs(path: Path, known: Mapping[str, str]) -> Iterator[Pair]:
+def _file_pairs(
+    path: Path, known: Mapping[str, str], warn: Callable[[str], None]
+) -> Iterator[Pair]:
     for record in read_records(path, PAIRS):
         if isinstance(record, Reject):
             raise InputError(str(record))
         try:
             yield _pair(record.fields, known, path.name)
+        except EmptyQuestionError:  # real sets of links hold a few
+            warn(f"{record.position}: left out, as a question of the pair is empty")
         except RecordError as error:
             raise InputError(f"{record.position}: {error}") from error
 

@@ -10,6 +10,10 @@ from corpora.post import text_field
 MAX_QUESTION_CHARACTERS = 30_000  # as long as a whole Stack Exchange post may be
 
 
+class EmptyQuestionError(RecordError):
+    """A question that has nothing to compare."""
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     reference: str
@@ -34,7 +38,7 @@ def check_question(text: object, name: str = "question") -> str:
     """`text`, if it can be compared. `name` is what the user calls it."""
     checked = text_field({name: text}, name)
     if not has_words(checked):
-        raise RecordError(f"`{name}` is empty, or has no letter or digit; give a question")
+        raise EmptyQuestionError(f"`{name}` is empty, or has no letter or digit; give a question")
     if len(checked) > MAX_QUESTION_CHARACTERS:
         raise RecordError(
             f"`{name}` has {len(checked):,} characters, past the limit of "

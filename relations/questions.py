@@ -24,6 +24,13 @@ _VAGUE_WORDS = """
     同じ 同様 似る 皆さん みなさん 状況 コメント 考える 対する 感想
 """
 _VAGUE = frozenset(_VAGUE_WORDS.split())
+# What only joins a question to the one before it: "Also, ...", "2) ...".
+_LEAD_IN = re.compile(
+    r"^(?:(?:also|and|but|so|plus|additionally|finally|lastly|secondly|by the way|btw)[,: ]+"
+    r"|(?:また|あと|後|それと|それから|そして|ちなみに|ついでに|最後に|もう一つ)[、,， ]"
+    r"|それと(?!も)|[①-⑳・]|[(（]?\d{1,2}[.)）．](?!\d)|\s)+(?=\w)",
+    re.IGNORECASE,
+)
 _POINTS_BACK = re.compile(
     r"\b(?:this|these|those|its|they|them|he|she|him|her|his)\b|\b(?:that|there|one)$"
     r"|\b(?:is|was|do|does) that\b|\bit\b(?!(?: \w+){1,2} (?:to|that|if|when|for)\b)"
@@ -71,15 +78,16 @@ def post_questions(segmented: SegmentedPost) -> Iterator[Question]:
                 return
     telling = _Sentences(segmented)
     for index, segment in enumerate(segmented.segments):
-        asks, text = index if segment.repeats is None else segment.repeats, segment.text
-        bare = is_bare(text, lang)
-        leans = bare or _points_back(text, lang)
-        if (leans or _is_short(text, lang)) and (whole := telling.around(segment)):
-            yield Question(index, asks, text, whole)
+        asks = index if segment.repeats is None else segment.repeats
+        own = _LEAD_IN.sub("", segment.text)
+        bare = is_bare(own, lang)
+        leans = bare or _points_back(own, lang)
+        if (leans or _is_short(own, lang)) and (whole := telling.around(segment)):
+            yield Question(index, asks, segment.text, whole)
             if not leans:
-                yield Question(index, asks, text, text, partial=True)
+                yield Question(index, asks, segment.text, own, partial=True)
         elif not bare:
-            yield Question(index, asks, text, text)
+            yield Question(index, asks, segment.text, own)
 
 
 def is_bare(text: str, lang: str) -> bool:

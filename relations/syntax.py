@@ -89,7 +89,8 @@ def _tagger() -> fugashi.Tagger:
 
 _PREPOSITION = re.compile("about|after|at|before|by|for|from|in|into|of|on|than|to|with")
 _BEFORE_VERBS = frozenset(["i", "you", "we", "they", "he", "she", "it", "to", "one", "who"])
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|ed|es|'s|(?<!s)s|e|y)$")
+# Cutting more would leave non-words, whose vectors match no synonym.
+_PLURAL = re.compile(r"(?<=\w{3})(?:'s|(?<![sui])s)$")
 
 
 def _english(text: str) -> Parse:
@@ -101,13 +102,13 @@ def _english(text: str) -> Parse:
         if kind == FUNCTION:
             role = form if _PREPOSITION.fullmatch(form) else role
         else:
-            stem = _ENDING.sub("", form)
-            modifiers += [(words[-1], role, stem)] if words else []
+            word = _PLURAL.sub("", form)
+            modifiers += [(words[-1], role, word)] if words else []
             if before in _BEFORE_VERBS and predicate is None:
-                predicate = stem
+                predicate = word
             else:
-                arguments.append((predicate or "be", role, stem))
-            words.append(stem)
+                arguments.append((predicate or "be", role, word))
+            words.append(word)
             role = ""
         before = form
     return as_parse(words, modifiers, arguments)

@@ -9,14 +9,11 @@ from corpora.post import Post
 from relations.defaults import NEIGHBOURS, THRESHOLD
 from relations.duplicates import Duplicates, find_duplicates
 from relations.folders import relations_folder
-from relations.index import Index
 from relations.model import Model, load_model
 from relations.questions import PostQuestions
 from relations.reader import load_reader, read_posts
 from relations.verdict import Relation
 from toikake.segmenting import Models, PostLike, model_folders
-
-__all__ = ["Duplicates", "Index", "Relation", "duplicates", "relate"]
 
 
 def relate(reference: str, input: str, *, models: Models = (), device: Device = "cpu") -> Relation:

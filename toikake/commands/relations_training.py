@@ -19,6 +19,7 @@ from toikake.commands.options import (
     SeedOption,
 )
 from toikake.commands.printing import print_scores, training_progress
+from toikake.commands.training import TextsOption, base_folder
 from toikake.progress import progress_bar
 from toikake.terminal import say
 
@@ -39,10 +40,7 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Pairs that the cross-encoder reads once, beforehand."),
     ] = None,
-    texts: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="The texts of pairs that are given as offsets."),
-    ] = None,
+    texts: TextsOption = None,
     epochs: Annotated[
         int, typer.Option(min=0, help="The cross-encoder's passes; 0 trains only the SVM.")
     ] = EPOCHS,
@@ -73,7 +71,7 @@ def train(
     if base and (backbone or layers):
         raise CallError("--base brings its own backbone; leave out --backbone and --layers")
     recipe = Recipe(
-        base=None if base is None else SHIPPED_RELATIONS if base == "shipped" else Path(base),
+        base=base_folder(base, SHIPPED_RELATIONS),
         backbone=backbone or DEFAULT_BACKBONE,
         layers=layers,
         epochs=epochs,
@@ -82,7 +80,7 @@ def train(
         seed=seed,
         device=device,
     )
-    pairs, earlier = (read_pairs(paths, texts or (), seed) for paths in (files, first or ()))
+    pairs, earlier = (read_pairs(paths, texts or (), seed, say) for paths in (files, first or ()))
     with training_progress("relations") as on_step:
         settings = train_relations(pairs, output, recipe, earlier, on_step).settings
     needs = f"; it needs {', '.join(settings['parsers'])}" if settings["parsers"] else ""
@@ -107,7 +105,7 @@ def evaluate(
     from relations.pair_files import read_pairs
     from relations.reader import load_reader
 
-    pairs = read_pairs(files)
+    pairs = read_pairs(files, warn=say)
     model = load_model(relations_folder(models or ()), device, threads=1)
     judged = evaluation.judge_pairs(model, _with_progress(pairs))
     scores = evaluation.pair_scores(judged)

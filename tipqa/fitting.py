@@ -1,0 +1,51 @@
+"""Fitting the reader's adapter in PyTorch."""
+
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+
+from backbone.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
+from backbone.network import Network, adapter_rank
+from backbone.runtime import read_adapter
+from backbone.training import Schedule, fit, length_batches
+from backbone.vocabulary import load_vocabulary
+from corpora.segments import Span
+from tipqa.examples import ExampleMaker
+from tipqa.loss import HEADS, reader_loss
+from tipqa.questions import GoldQuestion
+from tipqa.windows import MARKS
+
+_BATCH_TOKENS = 2048
+_RANK = 32
+
+
+def fit_adapter(
+    questions: Sequence[GoldQuestion],
+    split: Callable[[str], list[Span]],
+    backbone: Backbone,
+    base: Path | None,
+    folder: Path,
+    epochs: int,
+    schedule: Schedule,
+    on_step: Callable[[int, int, float], None],
+) -> None:
+    """Write an adapter into `folder`, going on from that of `base` if there is one."""
+    rng = random.Random(schedule.seed)
+    maker = ExampleMaker(load_vocabulary(backbone), split, rng)
+    batches = [
+        batch
+        for _ in range(epochs)
+        for batch in length_batches(
+            maker.epoch(questions), lambda example: len(example.window.ids), _BATCH_TOKENS, rng
+        )
+    ]
+    start = read_adapter(base) if base else {}
+    torch.manual_seed(schedule.seed)
+    network = Network(backbone, HEADS, MARKS, adapter_rank(start) if start else _RANK, dropout=0.0)
+    network.load_adapter(start)
+    checkpoint = folder / f"{CHECKPOINT_PREFIX}.safetensors"
+    fit(network, batches, reader_loss, schedule, checkpoint, on_step)
+    network.save_adapter(folder / ADAPTER_FILE)
+    checkpoint.unlink()

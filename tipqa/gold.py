@@ -1,0 +1,123 @@
+"""Gold questions from any file that has them: SQuAD sets, and posts with or without labels."""
+
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from corpora.errors import InputError, RecordError
+from corpora.finding import find_files
+from corpora.labelled import joined_records
+from corpora.post import Post, as_post
+from corpora.segments import Span
+from tipqa.questions import GoldQuestion
+from tipqa.squad import is_squad, read_squad
+
+
+@dataclass(frozen=True)
+class GoldFile:
+    path: Path
+    questions: list[GoldQuestion]
+    posts: list[Post]  # where the questions came from posts
+    sampled: bool = False
+
+    @property
+    def name(self) -> str:
+        name = f"{self.path.resolve().parent.name}/{self.path.name}"
+        return f"{name}:{len(self.questions)}" if self.sampled else name
+
+
+def read_gold(given: Sequence[str], texts: Sequence[Path] = (), seed: int = 0) -> list[GoldFile]:
+    """Read files and folders. `FILE:N` stands for a seeded sample of N of its questions."""
+    files = []
+    for name in given:
+        sized = None if Path(name).exists() else re.fullmatch(r"(.+):([1-9]\d*)", name)
+        for path in find_files([sized[1] if sized else name]).files:
+            questions, posts = (
+                (read_squad(path), []) if is_squad(path) else _read_posts(path, texts)
+            )
+            if not questions:
+                raise InputError(f"{path}: no question with a context or a reply")
+            if sized:
+                questions = random.Random(seed).sample(
+                    questions, min(int(sized[2]), len(questions))
+                )
+            files.append(GoldFile(path, questions, posts, bool(sized)))
+    return files
+
+
+def whole_text(post: Post) -> str:
+    return "\n".join(part for part in (post.title, post.body) if part)
+
+
+def best_reply(post: Post) -> int:
+    return next((index for index, reply in enumerate(post.replies) if reply.accepted), 0)
+
+
+def post_questions(post: Post, segments: Sequence[Mapping[str, Any]] | None) -> list[GoldQuestion]:
+    """One for each segment, or for a post that is not segmented, the whole post as one."""
+    text = whole_text(post)
+    topic = None if post.topic is None else str(post.topic)
+    if not post.replies:
+        return []
+    if segments is None:
+        reply = post.replies[best_reply(post)].text
+        return [GoldQuestion(str(post.id), text, reply, None, post=text, topic=topic)]
+    try:
+        return list(_segment_questions(post, segments, text, topic))
+    except (KeyError, TypeError, IndexError, ValueError, AttributeError) as error:
+        if isinstance(error, RecordError):
+            raise
+        raise RecordError(f"`segments` is not as `answer` writes it ({error!r})") from error
+
+
+def _read_posts(path: Path, texts: Sequence[Path]) -> tuple[list[GoldQuestion], list[Post]]:
+    questions, posts = [], []
+    for position, (place, fields) in enumerate(joined_records([path], texts), 1):
+        try:
+            posts.append(as_post(fields, position))
+            questions += post_questions(posts[-1], fields.get("segments"))
+        except RecordError as error:
+            raise InputError(f"{place}: {error}") from error
+    return questions, posts
+
+
+def _segment_questions(
+    post: Post, segments: Sequence[Mapping[str, Any]], text: str, topic: str | None
+) -> Iterator[GoldQuestion]:
+    for index, segment in enumerate(segments):
+        field = {"title": post.title, "body": post.body}[segment["field"]]
+        span = _checked(field, segment["start"], segment["end"])
+        reply, answers = _answers(post, segment)
+        yield GoldQuestion(
+            id=f"{post.id}-{index}",
+            question=field[slice(*span)],
+            context=post.replies[reply].text,
+            answers=answers,
+            post=text,
+            core=field[slice(*_checked(field, *segment.get("core") or span))],
+            topic=topic,
+            category=segment.get("category"),
+        )
+
+
+def _answers(post: Post, segment: Mapping[str, Any]) -> tuple[int, tuple[Span, ...] | None]:
+    """A label is null, [start, end] in the first reply, or an answer as `toikake answer` writes."""
+    if "answer" not in segment:
+        return best_reply(post), None
+    match segment["answer"]:
+        case None:
+            return 0, ()
+        case {"start": start, "end": end} as answer:
+            reply = answer.get("reply") or 0
+        case span:
+            reply, (start, end) = 0, span
+    return reply, (_checked(post.replies[reply].text, start, end),)
+
+
+def _checked(text: str, start: int, end: int) -> Span:
+    if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)):
+        raise RecordError(f"the span {start}–{end} lies outside its text of {len(text)} characters")
+    return start, end

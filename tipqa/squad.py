@@ -1,0 +1,96 @@
+"""SQuAD 2.0 files, read and written."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from backbone.atomic import atomic_path
+from corpora.errors import InputError, RecordError
+from corpora.post import text_field
+from corpora.segments import Span
+from corpora.sources import Watch, open_source
+from corpora.writing import utf8
+from tipqa.questions import GoldQuestion, Style
+
+_PHRASE_CHARACTERS = 30  # a set whose median answer is no longer is one of phrases
+
+
+def is_squad(path: Path) -> bool:
+    with open_source(path, None, Watch()) as source:
+        return '"paragraphs"' in source.head().decode(source.unicode_encoding(), "ignore")
+
+
+def load_json(path: Path) -> Any:
+    with open_source(path, None, Watch()) as source:
+        try:
+            return json.load(source.text(source.unicode_encoding()))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not valid JSON ({error}); fix it") from error
+
+
+def read_squad(path: Path) -> list[GoldQuestion]:
+    document = load_json(path)
+    try:
+        questions = [question for article in document["data"] for question in _questions(article)]
+    except RecordError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"{path}: not in SQuAD's format ({cause})") from error
+    lengths = [end - start for question in questions for start, end in question.answers or ()]
+    if document.get("style") == "sentences" or (lengths and median(lengths) > _PHRASE_CHARACTERS):
+        # Each stands for a post, so that the others' contexts serve as its neighbours.
+        return [replace(question, post=question.question) for question in questions]
+    return [replace(question, style="phrase") for question in questions]
+
+
+def write_squad(path: Path, questions: Sequence[GoldQuestion], style: Style = "sentences") -> None:
+    """A question that nobody has labelled has no answers, yet is not marked impossible."""
+    document = {"version": "v2.0", "style": style, "data": list(map(_article, questions))}
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(utf8(json.dumps(document, ensure_ascii=False, indent=1) + "\n"))
+
+
+def _questions(article: Mapping[str, Any]) -> Iterator[GoldQuestion]:
+    for paragraph in article["paragraphs"]:
+        context = text_field({"context": paragraph["context"]}, "context")
+        for qa in paragraph["qas"]:
+            if not qa.get("first_turn", True):  # DoQA's later turns do not stand alone
+                continue
+            spans = tuple(_span(context, answer, qa["id"]) for answer in qa["answers"])
+            yield GoldQuestion(
+                id=str(qa["id"]),
+                question=text_field({"question": qa["question"]}, "question"),
+                context=context,
+                answers=spans or (() if qa.get("is_impossible", True) else None),
+                topic=article.get("topic") or article.get("domain"),
+                category=qa.get("category"),
+            )
+
+
+def _span(context: str, answer: Mapping[str, Any], question_id: object) -> Span:
+    start, text = answer["answer_start"], text_field(answer, "text")
+    if not text or start < 0 or not context.startswith(text, start):
+        raise RecordError(
+            f"question {question_id}: its answer is not at character {start} of the context; "
+            "fix `answer_start`"
+        )
+    return start, start + len(text)
+
+
+def _article(gold: GoldQuestion) -> dict[str, Any]:
+    qa = {
+        "id": gold.id,
+        "question": gold.question,
+        "category": gold.category,
+        "is_impossible": gold.answers == (),
+        "answers": [
+            {"text": gold.context[start:end], "answer_start": start}
+            for start, end in gold.answers or ()
+        ],
+    }
+    paragraphs = [{"context": gold.context, "qas": [qa]}]
+    return {"title": gold.id, "topic": gold.topic, "paragraphs": paragraphs}

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from corpora.errors import RecordError
-from corpora.records import CallError, Fields, Kind
+from corpora.records import POSTS, CallError, Fields, Kind
 
 # Ordinary names for each field, best first, as `_plain` spells them.
 _QUESTION = "question questiontext 質問 質問文 質問内容 questions query"
@@ -60,7 +60,7 @@ def find_places(keys: Sequence[str], kind: Kind, columns: Mapping[str, str]) -> 
 
 def with_own_names(record: Fields, kind: Kind, columns: Mapping[str, str]) -> Fields:
     """A record that brings its keys, with the kind's fields added where they go by other names."""
-    if not kind.required and record.keys() <= {"id", "topic", "replies"}:
+    if kind == POSTS and record.keys() <= {"id", "topic", "replies"}:
         return {"body": "", **record}  # an empty post
     # `"subject": 7` is just a key that passes through, and no title.
     keys = [
@@ -117,7 +117,12 @@ def _names(field: str) -> list[str]:
 
 def _check_needs(places: Places, keys: Sequence[str], kind: Kind) -> None:
     missing = [field for field in kind.required if field not in places]
-    if not kind.required and "title" not in places and "body" not in places:
+    if (
+        not kind.required
+        and "body" in kind.optional
+        and "title" not in places
+        and "body" not in places
+    ):
         missing = ["title` or `body"]
     if missing:
         shown = ", ".join(key[:20] for key in keys[:12]) or "none"
@@ -129,10 +134,10 @@ def _check_needs(places: Places, keys: Sequence[str], kind: Kind) -> None:
 
 
 def _named(column: str, keys: Sequence[str]) -> str | None:
+    if column.isdecimal() and 0 < int(column) <= len(keys):
+        return keys[int(column) - 1]
     if column in keys:
         return column
-    if column.isdecimal():
-        return keys[int(column) - 1] if 0 < int(column) <= len(keys) else None
     return next((key for key in keys if _plain(key) == _plain(column)), None)
 
 

@@ -94,6 +94,7 @@ QUESTIONS = Kind("question", ("question",), ("id",))
 PAIRS = Kind("pair", ("reference", "input"), ("id",))
 PASSAGES_OR_POSTS = Kind("record", ("question", "context"), ("id",), otherwise=POSTS)
 IDS = Kind("id", ("id",))
+AS_WRITTEN = Kind("record", ())  # with no fields to find, so any keys will do
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,6 @@ from py7zr.io import NullIO, WriterFactory
 from corpora.errors import InputError
 from corpora.sources import damaged
 
-_MOST_AT_ONCE = 1 << 22
-
 
 class _Handover(NullIO, WriterFactory):
     """py7zr can only push, so it runs in a thread and hands its blocks over to the reader."""

@@ -33,7 +33,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
 
 # Undecodable bytes spoil only their own record: they are marked, and the record is rejected.
 _UNDECODABLE = "\udcff"
-codecs.register_error("toikake.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("toikake.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 @dataclass
@@ -183,7 +183,7 @@ def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Sour
         yield source
 
 
-def _decompressed(source: Source, magic: bytes) -> Any:
+def _decompressed(source: Any, magic: bytes) -> Any:
     if magic.startswith(b"\x1f\x8b"):
         return gzip.open(source)
     if magic.startswith(b"BZh") and magic[4:8] in (b"1AY&", b"\x17rE8"):

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -15,7 +14,15 @@ from corpora.records import CallError
 from toikake.terminal import say
 
 FAILED, WRONG_CALL = 1, 2
-COMMAND_MODULES = ("segment", "segment_training", "segment_evaluation", "relations", "answers")
+COMMAND_MODULES = (
+    "segment",
+    "segment_training",
+    "segment_evaluation",
+    "relations",
+    "answers",
+    "report",
+    "corrections",
+)
 
 
 def _group(help: str) -> typer.Typer:
@@ -55,8 +62,7 @@ def _options(
 
 
 for _name in COMMAND_MODULES:
-    if find_spec(f"toikake.commands.{_name}"):
-        import_module(f"toikake.commands.{_name}").register(app, train, evaluate, export)
+    import_module(f"toikake.commands.{_name}").register(app, train, evaluate, export)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(export, name="export")

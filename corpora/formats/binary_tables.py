@@ -28,12 +28,14 @@ def read_workbook(source: Source, kind: Kind, columns: Mapping[str, str]) -> Ite
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
     faults: list[CallError] = []
-    found = False
+    found, name = False, source.name
     with _seekable(source) as file:
         try:
             _check_workbook(file, source.name)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+                if len(book.worksheets) > 1:
+                    source.name = f"{name}[{sheet.title}]"
                 try:
                     for raw in read_rows(_sheet_rows(sheet, source), kind, columns, source.name):
                         found = True

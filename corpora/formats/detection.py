@@ -54,7 +54,9 @@ def json_layout(source: Source) -> Format:
     first, named = first.strip(), SUFFIXES.get(source.suffix)
     if first in ("{", "[") or (first.startswith("[") and not _OBJECT_LINE.match(rest)):
         return "json"
-    if named == "jsonl" or (_OBJECT_LINE.match(rest.lstrip()) and not first.endswith(("[", ","))):
+    is_followed = first.endswith("}") and rest.strip()
+    is_broken = _OBJECT_LINE.match(rest.lstrip()) and not first.endswith(("[", ","))
+    if named == "jsonl" or is_followed or is_broken:
         return "jsonl"
     is_document = named == "json" or first.startswith("[") or re.search(LIST_KEY, first)
     return "json" if is_document else "jsonl"

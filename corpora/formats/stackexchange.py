@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from corpora.errors import RecordError
-from corpora.formats.xml_elements import cut_elements, parse_attributes
+from corpora.formats.xml_elements import cut_rows, parse_attributes
 from corpora.html_text import html_to_text
 from corpora.records import Fields, Position, Raw
 from corpora.sources import Source
@@ -19,7 +19,7 @@ def read_stackexchange(source: Source) -> Iterator[Raw]:
     with open_threads(source.name, source.watch) as threads:
         if not threads.is_filled:
             source.activity = JOINING
-            for number, (line, piece) in enumerate(cut_elements(source, "row", "posts"), 1):
+            for number, (line, piece) in enumerate(cut_rows(source, "posts"), 1):
                 if number > threads.last_number:
                     position = Position(source.name, line)
                     try:

@@ -141,12 +141,15 @@ def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -
         headings = _distinct(cells)
         try:
             places = _places(headings, kind, columns)
-            named = len(find_places(headings, kind, {}) if by_number else places)
+            named = len(places)
+            if by_number:  # then a cell is a heading only if it is a usual name for a field
+                usual = find_places(headings, kind, {}).values()
+                named = sum(places[field] in usual for field in columns)
         except RecordError as error:
             faults.append((-filled, line, error))
         else:
             # One telling word in a row like those above it is data, not a heading.
-            is_heading = named > 1 or filled > above or filled == named
+            is_heading = named > 1 or (named == 1 and (filled > above or filled == 1))
             if is_heading and (not best or named > best[0]):
                 best = named, Layout(headings, places, cells, line)
         above = max(above, filled)

@@ -17,6 +17,7 @@ _DECLARED = re.compile(rb"<\?xml[^>]*encoding=.(?i:(shift_jis|euc-jp|iso-8859-1|
 _CLOSERS = {"<!--": "-->", "<![CDATA[": "]]>"}
 _OVERLAP = 16  # longer than any mark that a block's end can cut
 _START_TAG = re.compile(r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
+_FILLER = re.compile(r"(?:[\s\x1a\ufeff]++|</?\w+>|<!--.*?-->|<\?.*?\?>)*+", re.DOTALL)
 
 # XML forbids most control characters, but real dumps hold them. While a record is parsed they
 # stand in the last private-use page.
@@ -41,6 +42,16 @@ def cut_elements(source: Source, tag: str, root: str) -> Iterator[tuple[int, str
         yield line, last
     if not ended:
         raise damaged(f"{source.name}:{line}", f"it ends before </{root}>")
+
+
+def cut_rows(source: Source, root: str) -> Iterator[tuple[int, str]]:
+    """Each <row ... />, and also any stray text between them, which may be what is left of one."""
+    for line, piece in cut_elements(source, "row", root):
+        yield line, piece
+        tag = _START_TAG.match(piece)
+        filler = tag and _FILLER.match(piece, tag.end())
+        if filler and filler.end() < len(piece) <= MAX_RECORD_CHARACTERS:
+            yield line + piece.count("\n", 0, filler.end()), piece[filler.end() :]
 
 
 def _pieces(source: Source, tag: str) -> Iterator[tuple[int, str]]:
@@ -68,6 +79,8 @@ def _pieces(source: Source, tag: str) -> Iterator[tuple[int, str]]:
                 line += lines + parts[-1].count("\n")
                 parts, lines, size, start = [], 0, 0, match.start()
         if not block:
+            if wanted is not openers:
+                raise damaged(f"{source.name}:{line}", "a comment or CDATA section never closes")
             yield line, "".join(parts) + buffer[start:]
             return
         kept = max(at, len(buffer) - _OVERLAP)

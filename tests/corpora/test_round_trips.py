@@ -12,10 +12,7 @@ TEXTS = st.lists(
     max_size=4,
 )
 quick = settings(
-    derandomize=True,
     max_examples=60,
-    deadline=None,
-    database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 

@@ -127,7 +127,7 @@ def test_columns_by_number(read, rows):
 
 
 def test_one_telling_word_in_the_data_is_no_heading(read):
-    content = "1\t相談\tなぜ\n2\t質問\tどこ\n"
+    content = "1\t質問\tなぜ\n2\t質問\tどこ\n"
     assert [post["body"] for post in read("p.tsv", content, columns={"body": "3"})] == [
         "なぜ",
         "どこ",

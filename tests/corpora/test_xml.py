@@ -72,6 +72,13 @@ def test_a_bad_row_spoils_only_itself(read):
     assert post == POST
 
 
+def test_what_is_left_of_a_row_is_not_passed_over(read):
+    post, reject = read("Posts.xml", dump(*ROWS, 'd="5" PostTypeId="1" Title="Lost?" />'))
+    assert (post, reject[:12]) == (POST, "Posts.xml:6:")
+    with pytest.raises(InputError, match="never closes"):
+        read("Posts.xml", dump(ROWS[0], "<!--", *ROWS[1:]))
+
+
 def test_entities_are_not_expanded(read):
     Path("secret").write_text("secret")
     doctype = '<!DOCTYPE posts [<!ENTITY a "aaa"><!ENTITY b SYSTEM "secret">]>'

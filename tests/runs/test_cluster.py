@@ -59,6 +59,7 @@ def test_a_run_survives_a_dead_actor_and_resumes_a_killed_local_run(stage, clust
         "posts.jsonl", "-o", "out.jsonl", "--ray", address, "--pause", "0.01", env=env
     )
     assert result.returncode == whole.returncode == 3
+    assert result.stdout == ""
     assert not (stage / "die").exists()
     assert min(stage.computed()) > 1
     assert len(stage.loaders()) == len(set(stage.loaders())) >= 2  # once in each actor

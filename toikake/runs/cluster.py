@@ -9,6 +9,7 @@ import logging
 import os
 import pickle
 import socket
+import sys
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from importlib.util import find_spec
@@ -31,7 +32,9 @@ class Cluster:
     def __init__(self, step: Step, encode: Encode, workers: int | None, address: str) -> None:
         self._recipe = step, encode, step.identity()
         self._ray = _connect(address)
-        self._needs = {"num_cpus": 1, "num_gpus": int(step.on_gpu())}
+        # An actor claims half of what it uses. A lost node's actors then find room on the others;
+        # if every CPU were claimed, their chunks would wait forever.
+        self._needs = {"num_cpus": 0.5, "num_gpus": 0.5 * step.on_gpu()}
         unit = "GPU" if step.on_gpu() else "CPU"
         available = int(self._ray.cluster_resources().get(unit, 0))
         if not available:
@@ -42,10 +45,13 @@ class Cluster:
         """What comes of the entries, in their order."""
         chunker = Chunker(entries, CHUNK_SECONDS)
         chunks = enumerate(chain(map(pickle.dumps, chunker), [None]))
-        # These take no CPU, or actors that hold every CPU would leave them waiting forever.
+        # The mailbox and its collector stay beside this process, and never wait for a CPU.
         node = self._ray.get_runtime_context().get_node_id()
         here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": node}}
         mailbox = self._ray.remote(_Mailbox).options(**here).remote()
+        stdout = sys.stdout
+        if not stdout.isatty():  # Ray prints its notices there, where they would spoil the results
+            sys.stdout = sys.stderr
         try:
             for number, chunk in islice(chunks, _CHUNKS_FOR_EACH_ACTOR * (self._actors + 1)):
                 mailbox.put.remote(number, chunk)
@@ -63,6 +69,7 @@ class Cluster:
             raise ChildProcessError(f"Ray failed ({cause}); {advice}") from error
         finally:
             self._ray.shutdown()
+            sys.stdout = stdout
 
     def _answers(self, mailbox: Any, here: dict[str, Any]) -> Iterator[Done | Exception]:
         data = self._ray.data
@@ -136,7 +143,6 @@ def _connect(address: str) -> Any:
     if address != "auto" and ("/" in host or not port.isdecimal() or int(port) > 65535):
         raise CallError(f"--ray {address}: give the head node's HOST:PORT, or `auto`")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
     import ray.data
 

@@ -86,9 +86,10 @@ def to_output(
         raise CallError(f"{path}: a folder; name a file, such as {path / 'results.jsonl'}")
     if path and (path.is_file() or not path.exists()) and path != Path("/dev/stdout"):
         rejects = path.with_name(f"{path.name}.rejects")
-        _refuse_to_overwrite(inputs, path, rejects)
         path = path.resolve() if path.is_symlink() else path
-        with open_journal(path.with_name(path.name + UNFINISHED), identity()) as journal:
+        folder = path.with_name(path.name + UNFINISHED)
+        _refuse_to_overwrite(inputs, path, rejects, *folder.glob("*"))
+        with open_journal(folder, identity()) as journal:
             yield from _to_file(path, rejects, writer, journal)
     elif writer.packs:
         raise CallError("Parquet and compressed output need a file; give -o FILE")

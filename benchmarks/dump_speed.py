@@ -1,12 +1,13 @@
 """`toikake segment` beside its peers, as ratios in one run, start-up included. For Linux.
 
-python benchmarks/dump_speed.py $DATA/bench [--only ja en default workers scale million]
+python benchmarks/dump_speed.py $DATA [--only ja en default workers scale site million]
 """
 
 import argparse
 import filecmp
 import gzip
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 PEERS = Path(__file__).with_name("dump_peers.py")
+JOIN_ALONE = "import sys, toikake; next(toikake.read(sys.argv[1]))"
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -55,7 +57,7 @@ class Bench:
         """The first so many posts, from the top again if there are too few."""
         path = self.scratch / f"{lang}-{round(count * self.share)}.jsonl.gz"
         with (
-            gzip.open(self.data / f"posts-{lang}.jsonl.gz") as lines,
+            gzip.open(self.data / f"bench/posts-{lang}.jsonl.gz") as lines,
             gzip.open(path, "wb", 1) as file,
         ):
             file.writelines(islice(cycle(lines), round(count * self.share)))
@@ -115,6 +117,18 @@ def scale(bench: Bench) -> None:
     print(f"    peak memory: {b.megabytes / a.megabytes:.2f}x")
 
 
+def site(bench: Bench) -> None:
+    """A Stack Exchange dump, made larger by repeating a small site under new ids."""
+    dump = (bench.data / "dumps/stackexchange-quantum/Posts.xml").read_text("utf-8")
+    rows = "\n".join(re.findall("<row .*", dump))
+    copies = [re.sub(r'(?<=Id=")(?=\d+")(?<!TypeId=")', f"{n}000", rows) for n in range(1, 11)]
+    path = bench.scratch / "Posts.xml"
+    path.write_text("\n".join(["<posts>", *copies, "</posts>"]), "utf-8")
+    questions = len(copies) * rows.count('PostTypeId="1"')
+    print(f"Posts.xml of {questions:,} questions: {bench.segment(path, '--fast')}")
+    print(f"    of which joining its replies: {measure('-c', JOIN_ALONE, path)}")
+
+
 def million(bench: Bench) -> None:
     posts = bench.posts("ja", 1_000_000)
     print(f"{posts.name}, one worker: {bench.segment(posts, '--fast')}")
@@ -126,12 +140,13 @@ PARTS = {
     "default": default,
     "workers": workers,
     "scale": scale,
+    "site": site,
     "million": million,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds posts-ja.jsonl.gz and posts-en.jsonl.gz")
+    parser.add_argument("data", type=Path, help="holds bench/ and dumps/")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS)[:-1])
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--share", type=float, default=1, help="of the posts, for a quick look")

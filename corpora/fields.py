@@ -27,7 +27,6 @@ _NAMES = {
     "topic": "topic category categorypath カテゴリ カテゴリー トピック 分類",
     "replies": f"replies answers {_BEST} {_REPLY}",
     "question": f"{_QUESTION} text {_TITLE} {_BODY}",
-    "context": f"context passage 文脈 {_BEST} {_REPLY}",
     "reference": "reference question1 質問1 参照 a",
     "input": "input question2 質問2 入力 b",
     # of a table of replies

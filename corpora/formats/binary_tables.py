@@ -19,6 +19,7 @@ from corpora.records import CallError, Fields, Kind, Raw
 from corpora.sources import Source, damaged
 
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; its texts are held in memory
+_MOST_PADDING = 256  # rows get the sheet's width, so a note beside the table is just a column
 _EXCEL_ESCAPE = re.compile("_x(00[01][0-9A-F])_")  # a control character, as in a pasted line break
 
 
@@ -62,11 +63,11 @@ def _check_workbook(file: IO[bytes], name: str) -> None:
 
 
 def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
-    stated = sheet.max_row
+    stated, width = sheet.max_row, min(sheet.max_column or 0, _MOST_PADDING)
     sheet.reset_dimensions()  # some programs state too few rows, and the rest would be lost
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
         source.watch.report(number / stated if number <= (stated or 0) else None, "")
-        yield number, list(map(_cell_text, row))
+        yield number, [*map(_cell_text, row), *[""] * (width - len(row))] if row else []
 
 
 def _cell_text(cell: object) -> str:

@@ -171,6 +171,7 @@ def test_workbook(read):
         [ROWS[0], [2.0, None, ROWS[2][2]]],
     )
     assert read("p.xlsx", workbook(*sheets)) == POSTS
+    assert read("p.xlsx", workbook([ROWS[0], [*ROWS[1], "済"]])) == [{**POSTS[0], "4": "済"}]
     with pytest.raises(CallError, match="--columns"):
         read("p.xlsx", workbook(sheets[0]))
     with pytest.raises(InputError, match="truncated"):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from corpora.annotation.corrections import with_corrections
 from corpora.errors import InputError, RecordError
 from corpora.post import Post, as_post
-from corpora.reading import read_records
 from corpora.records import POSTS, Kind, Reject
-from corpora.segments import CATEGORIES, TYPES, Segment, Span
+from corpora.segments import CATEGORIES, TYPES, Segment, Span, check_label
 
 LABELS_OR_POSTS = Kind("labelled post", ("segments",), POSTS.optional, otherwise=POSTS)
 
@@ -72,16 +72,10 @@ def as_labelled(fields: Mapping[str, Any]) -> LabelledPost:
 
 def placed_fields(path: Path, kind: Kind) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """Each record's `FILE:LINE` and fields. Training and scoring need all, so a bad one raises."""
-    for record in read_records(path, kind):
+    for record in with_corrections(path, kind):
         if isinstance(record, Reject):
             raise InputError(str(record))
         yield str(record.position), record.fields
-
-
-def check_label(what: str, label: str, known: Sequence[str]) -> str:
-    if label not in known:
-        raise RecordError(f"unknown {what} {label!r}; use one of {', '.join(known)}")
-    return label
 
 
 def _has_text(fields: Mapping[str, Any]) -> bool:

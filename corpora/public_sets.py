@@ -9,16 +9,10 @@ from typing import Any
 from lxml import etree
 
 from corpora.errors import InputError, RecordError
-from corpora.labelled import (
-    LABELS_OR_POSTS,
-    LabelledPost,
-    check_label,
-    placed_fields,
-    read_labelled,
-)
+from corpora.labelled import LABELS_OR_POSTS, LabelledPost, placed_fields, read_labelled
 from corpora.post import Post, as_post, text_field
 from corpora.records import POSTS, Kind
-from corpora.segments import CATEGORIES, TYPES
+from corpora.segments import CATEGORIES, TYPES, check_label
 
 _QUESTIONS_OR_POSTS = Kind(
     "labelled question",

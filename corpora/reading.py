@@ -122,6 +122,11 @@ def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[R
     format, columns = options.format or detect_format(source), options.columns
     if format in ("reddit", "discourse"):
         format = json_layout(source)
+    if kind == AS_WRITTEN and format not in ("json", "jsonl", "parquet"):
+        raise InputError(
+            f"{source.name}: only JSON, JSON Lines or Parquet is read here; "
+            "write results as one of those, or unpack a .zip"
+        )
     if format in ("text", "openliveq") and columns and options.format != "text":
         format = "tsv"
     match format:

@@ -1,8 +1,10 @@
 """Sentences and question segments, whether predicted or labelled, and their label names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from corpora.errors import RecordError
 from corpora.post import Post, post_fields
 
 Field = Literal["title", "body"]
@@ -30,6 +32,12 @@ CATEGORIES = (
     "debate",
     NOT_A_QUESTION,
 )
+
+
+def check_label(what: str, label: str, known: Sequence[str]) -> str:
+    if label not in known:
+        raise RecordError(f"unknown {what} {label!r}; use one of {', '.join(known)}")
+    return label
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""Predictions out to annotation tools, and their corrections back as labelled records."""

@@ -1,0 +1,1 @@
+"""Any results as one self-contained HTML page."""

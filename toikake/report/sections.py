@@ -1,0 +1,180 @@
+"""The page's sections: exact counts of all results, and a sample of them as cards."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from corpora.records import Fields
+from corpora.results import JudgedPair, Question, judged_pairs
+from corpora.segments import check_label
+from relations.labels import ENTAILING, RELATIONS
+from segmenter.statistics import Statistics
+from toikake.report.cards import Card
+from toikake.report.sample import Sample
+from toikake.report.templates import render
+
+_PAIRS_ON_A_CARD = 50
+
+
+class Bar(NamedTuple):
+    label: str
+    number: int
+    share: float
+
+
+@dataclass
+class Section:
+    title: str
+    noun: str  # what a card stands for, in the plural
+    sample: Sample = field(default_factory=Sample, init=False)
+
+    def add(self, result: Fields) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Called once, after the last result."""
+
+    def totals(self) -> dict[str, int]:
+        raise NotImplementedError
+
+    def charts(self) -> dict[str, list[Bar]]:
+        raise NotImplementedError
+
+    def filters(self) -> dict[str, list[str]]:
+        """The values to choose from, for each `data-` attribute of the cards' rows."""
+        raise NotImplementedError
+
+
+@dataclass
+class Questions(Section):
+    """Posts with their segments, or lone questions; either may have answers."""
+
+    card_of: Callable[[Fields], Card]
+    _statistics: Statistics = field(default_factory=Statistics)
+    _counts: Counter[str] = field(default_factory=Counter)
+    _sought: Counter[str | None] = field(default_factory=Counter)  # questions, by type
+    _answered: Counter[str | None] = field(default_factory=Counter)
+
+    def add(self, result: Fields) -> None:
+        card = self.card_of(result)
+        if self.noun == "posts" or card.asked[0].category:
+            labels = [asked._asdict() for asked in card.asked]
+            self._statistics.add({"segments": labels} if self.noun == "posts" else labels[0])
+        self._counts["posts in other languages"] += card.lang not in ("ja", "en", None)
+        for asked in card.asked:
+            if asked.repeats is not None:
+                self._counts["repeats, not counted as questions"] += 1
+            elif asked.answer:
+                self._sought[asked.type] += 1
+                self._answered[asked.type] += asked.answer.span is not None
+        self.sample.offer(partial(render, "question_card", card))
+
+    def totals(self) -> dict[str, int]:
+        totals = {self.noun: self.sample.offered}
+        if sizes := self._statistics.questions_in_post:
+            totals["questions"] = self._statistics.types.total()
+            totals["posts with several"] = sizes.total() - sizes[0] - sizes[1]
+        if self._sought:
+            totals["answered"] = self._answered.total()
+            totals["unanswered"] = self._sought.total() - self._answered.total()
+        return totals | +self._counts
+
+    def charts(self) -> dict[str, list[Bar]]:
+        summary = self._statistics.summary()
+        charts = {
+            name: [Bar(label, row["count"], row["share"]) for label, row in summary[name].items()]
+            for name in ("types", "categories", "questions in a post")
+            if name in summary
+        }
+        if typed := [bar.label for bar in charts.get("types", ()) if self._sought[bar.label]]:
+            charts["answered, of each type"] = [
+                Bar(kind, self._answered[kind], self._answered[kind] / self._sought[kind])
+                for kind in typed
+            ]
+        return charts
+
+    def filters(self) -> dict[str, list[str]]:
+        charts = self.charts()
+        return {
+            "type": [bar.label for bar in charts.get("types", ()) if bar.number],
+            "category": [bar.label for bar in charts.get("categories", ()) if bar.number],
+            "answer": ["answered", "unanswered"] if self._sought else [],
+        }
+
+
+@dataclass
+class Pairs(Section):
+    """Results that each hold a reference and the questions judged against it."""
+
+    _relations: Counter[str] = field(default_factory=Counter)
+    _sizes: Counter[int] = field(default_factory=Counter)  # pairs in a group
+
+    def add(self, result: Fields) -> None:
+        self._add_group(_checked_pairs(result))
+
+    def _add_group(self, pairs: Sequence[JudgedPair]) -> None:
+        self._relations.update(pair.relation for pair in pairs)
+        self._sizes[len(pairs)] += 1
+        for start in range(0, len(pairs), _PAIRS_ON_A_CARD):
+            part = pairs[start : start + _PAIRS_ON_A_CARD]
+            self.sample.offer(partial(render, "pairs_card", part, start, len(pairs)))
+
+    def totals(self) -> dict[str, int]:
+        empty = {"without a match": self._sizes[0]} if self._sizes[0] else {}
+        return {self.noun: self._sizes.total(), "pairs": self._relations.total(), **empty}
+
+    def charts(self) -> dict[str, list[Bar]]:
+        charts = {"relations": _bars({name: self._relations[name] for name in RELATIONS})}
+        if self.noun != "pairs":
+            sizes = {str(size): self._sizes[size] for size in range(1, 5)}
+            sizes["5 or more"] = sum(count for size, count in self._sizes.items() if size >= 5)
+            charts[f"{self.noun}, by their number of pairs"] = _bars(sizes)
+        return charts
+
+    def filters(self) -> dict[str, list[str]]:
+        return {"relation": [name for name in RELATIONS if self._relations[name]]}
+
+
+@dataclass
+class Duplicates(Pairs):
+    """Lone pairs, gathered into clusters. They are held until the end, as `duplicates` did."""
+
+    _pairs: list[JudgedPair] = field(default_factory=list)
+
+    def add(self, result: Fields) -> None:
+        self._pairs += _checked_pairs(result)
+
+    def finish(self) -> None:
+        for cluster in sorted(_linked(self._pairs), key=len, reverse=True):
+            self._add_group(cluster)
+
+
+def _checked_pairs(result: Fields) -> list[JudgedPair]:
+    pairs = judged_pairs(result)
+    for pair in pairs:
+        check_label("relation", pair.relation, RELATIONS)
+    return pairs
+
+
+def _linked(pairs: Sequence[JudgedPair]) -> Iterator[list[JudgedPair]]:
+    """Pairs that share a question. Being merely related joins no two clusters."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    def key(question: Question) -> tuple[str, str]:
+        return str(question.post), question.text
+
+    joined = DisjointSet(key(question) for pair in pairs for question in pair[:2])
+    for pair in pairs:
+        if pair.relation in ENTAILING:
+            joined.merge(key(pair.reference), key(pair.input))
+    clusters = defaultdict(list)
+    for pair in pairs:
+        clusters[joined[key(pair.reference)]].append(pair)
+    return iter(clusters.values())
+
+
+def _bars(counts: dict[str, int]) -> list[Bar]:
+    total = max(1, sum(counts.values()))
+    return [Bar(label, count, count / total) for label, count in counts.items()]

@@ -1,0 +1,44 @@
+"""Rendering the files of `assets/`. Jinja escapes every value, so users' markup stays text."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from corpora.writing import utf8
+from toikake.report.cards import excerpt, script_language
+from toikake.terminal import printable
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+def render(macro: str, *arguments: object) -> bytes:
+    """Call the macro that `assets/MACRO.html` defines."""
+    module = _environment().get_template(f"{macro}.html").module
+    return utf8(str(getattr(module, macro)(*arguments)))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "" if value is None else f"{value:,}" if type(value) is int else str(value)
+
+
+def _shown(value: object) -> object:
+    """A direction override or control character in a post must not garble the page."""
+    return printable(value) if type(value) is str else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=_shown,
+    )
+    environment.filters.update(cell=_cell, excerpt=excerpt, language=script_language)
+    return environment

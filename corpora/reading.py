@@ -14,6 +14,7 @@ from corpora.formats import binary_tables, json_records, stackexchange, tables, 
 from corpora.formats.detection import detect_format, json_layout
 from corpora.formats.forums import forum_post
 from corpora.records import (
+    AS_WRITTEN,
     POSTS,
     CallError,
     Fields,

@@ -20,6 +20,12 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).splitlines())
 
 
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "" if value is None else f"{value:,}" if type(value) is int else str(value)
+
+
 def say(message: str) -> None:
     """One line on standard error."""
     print(one_line(message), file=sys.stderr, flush=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from toikake.progress import progress_bar
-from toikake.terminal import show
+from toikake.terminal import cell_text, show
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -70,11 +70,5 @@ def _table(rows: Mapping[str, Mapping[str, Any]], title: str) -> "Table":
     )
     table.show_header = bool(title or any(names))
     for label, row in rows.items():
-        table.add_row(str(label), *(_cell(row.get(name)) for name in names))
+        table.add_row(str(label), *(cell_text(row.get(name)) for name in names))
     return table
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return "" if value is None else f"{value:,}" if type(value) is int else str(value)

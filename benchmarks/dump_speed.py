@@ -121,10 +121,11 @@ def site(bench: Bench) -> None:
     """A Stack Exchange dump, made larger by repeating a small site under new ids."""
     dump = (bench.data / "dumps/stackexchange-quantum/Posts.xml").read_text("utf-8")
     rows = "\n".join(re.findall("<row .*", dump))
-    copies = [re.sub(r'(?<=Id=")(?=\d+")(?<!TypeId=")', f"{n}000", rows) for n in range(1, 11)]
-    path = bench.scratch / "Posts.xml"
-    path.write_text("\n".join(["<posts>", *copies, "</posts>"]), "utf-8")
-    questions = len(copies) * rows.count('PostTypeId="1"')
+    path, copies = bench.scratch / "Posts.xml", 10
+    with path.open("w", encoding="utf-8") as file:
+        for copy in range(1, copies + 1):
+            print(re.sub(r'(?<=Id=")(?<!TypeId=")', f"{copy}0000", rows), file=file)
+    questions = copies * rows.count('PostTypeId="1"')
     print(f"Posts.xml of {questions:,} questions: {bench.segment(path, '--fast')}")
     print(f"    of which joining its replies: {measure('-c', JOIN_ALONE, path)}")
 

@@ -154,6 +154,8 @@ def _connect(address: str) -> Any:
         raise ConnectionError(
             f"no Ray cluster answers at {address}; start one with `ray start`"
         ) from error
+    except (ray.exceptions.RayError, RuntimeError) as error:  # a wrong token or version of Ray
+        raise ConnectionError(f"cannot join the Ray cluster at {address}: {error}") from error
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True

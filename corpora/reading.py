@@ -120,7 +120,8 @@ def _report_file(watch: Watch, index: int, files: int, share: float | None, acti
 
 
 def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[Raw]:
-    format, columns = options.format or detect_format(source), options.columns
+    columns = options.columns
+    format = options.format or detect_format(source, bool(columns))
     if format in ("reddit", "discourse"):
         format = json_layout(source)
     if kind == AS_WRITTEN and format not in ("json", "jsonl", "parquet"):
@@ -128,7 +129,7 @@ def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[R
             f"{source.name}: only JSON, JSON Lines or Parquet is read here; "
             "write results as one of those, or unpack a .zip"
         )
-    if format in ("text", "openliveq") and columns and options.format != "text":
+    if format == "openliveq" and columns:
         format = "tsv"
     match format:
         case "csv" | "tsv":

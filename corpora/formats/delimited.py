@@ -47,7 +47,10 @@ def delimited_rows(
     while True:
         feed.row, feed.row_size = [], 0
         try:
-            yield number, next(reader)
+            cells = next(reader)
+            if delimiter == "\t" and len(feed.row) > 1 and _is_several_rows(cells, feed.row):
+                raise csv.Error
+            yield number, cells
             number += len(feed.row)
         except StopIteration:
             return
@@ -63,6 +66,12 @@ def delimited_rows(
             else:
                 yield number, 'a quote that does not close its cell; write a " inside a cell as ""'
             number += 1
+
+
+def _is_several_rows(cells: list[str], lines: list[str | None]) -> bool:
+    """Whether two stray quotes of a TSV without quoting have swallowed the rows between them."""
+    tabs = {line.count("\t") for line in lines if line and line.strip()}
+    return tabs == {len(cells) - 1} != {0}
 
 
 def unquoted_cells(line: str) -> list[str]:

@@ -21,7 +21,8 @@ _OPENLIVEQ = re.compile(r"OLQ-\d+\t\d+\t")
 _XML_ROOT = re.compile(r"<(?![?!])([\w:.-]+)")
 
 
-def detect_format(source: Source) -> Format:
+def detect_format(source: Source, has_columns: bool = False) -> Format:
+    """With a column map, what is no other format is a table."""
     if source.first_block().startswith(b"PAR1"):
         return "parquet"
     if source.first_block().startswith(b"PK\x03\x04"):
@@ -34,12 +35,14 @@ def detect_format(source: Source) -> Format:
         return json_layout(source)
     if head.startswith("<") and (dump := _xml_format(head, source)):
         return dump
-    if _OPENLIVEQ.match(head):
+    if _OPENLIVEQ.match(head) and not has_columns:
         return "openliveq"
-    if named:
+    if named and not (named == "text" and has_columns):
         return named
     if 2 * len(_OBJECT_LINE.findall(head)) >= len(head.splitlines()) > 1:  # its first line is bad
         return "jsonl"
+    if has_columns:
+        return "tsv"
     has_other_suffix = source.suffix[1:].isalpha() and source.suffix not in (".md", ".text")
     start = source.first_block()
     is_binary = start.count(0) > 8 and not (source.encoding or start.startswith(_UTF16_MARKS))

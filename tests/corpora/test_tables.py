@@ -98,6 +98,11 @@ def test_a_tsv_need_not_quote(read):
     assert [post["body"] for post in posts] == ['"Hi" means?', '"Open', 'A "b"']
 
 
+def test_stray_quotes_in_a_tsv_swallow_no_rows(read):
+    posts = read("p.dat", '1\t"Open\n2\tWhy?\n3\tIs it 5"\n', columns={"id": "1", "body": "2"})
+    assert [post["body"] for post in posts] == ['"Open', "Why?", 'Is it 5"']
+
+
 def test_headings(read):
     content = (
         "Question,Details,Category,Best Answer,Answer 2,Answers,Votes\nWhy?,More,Tea,So.,No.,2,5\n"

@@ -150,12 +150,12 @@ def _connect(address: str) -> Any:
         if address != "auto":  # Ray itself would keep trying for minutes
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except (ray.exceptions.RayError, RuntimeError) as error:  # a wrong token or version of Ray
+        raise ConnectionError(f"cannot join the Ray cluster at {address}: {error}") from error
     except OSError as error:
         raise ConnectionError(
             f"no Ray cluster answers at {address}; start one with `ray start`"
         ) from error
-    except (ray.exceptions.RayError, RuntimeError) as error:  # a wrong token or version of Ray
-        raise ConnectionError(f"cannot join the Ray cluster at {address}: {error}") from error
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True

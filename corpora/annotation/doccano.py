@@ -3,6 +3,7 @@
 It counts UTF-16 units. A span has one label, so a category is a second span over its segment.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 
 from corpora.annotation.sheet import (
@@ -16,7 +17,6 @@ from corpora.annotation.sheet import (
 )
 from corpora.errors import RecordError
 from corpora.records import Fields
-from corpora.writing import json_line
 
 NAME = "doccano"
 
@@ -27,7 +27,8 @@ def encode(sheets: Sequence[Sheet]) -> Iterator[bytes]:
     for sheet in sheets:
         labels = {"label": [sheet.choice]} if sheet.choice else _spans_and_links(sheet)
         kept = {"confidence": sheet.confidence, SOURCE_KEY: sheet.source}
-        yield json_line({"text": sheet.text, **labels, **kept})
+        # Escaped to ASCII: doccano guesses a file's encoding, and takes emoji for Turkish.
+        yield json.dumps({"text": sheet.text, **labels, **kept}).encode() + b"\n"
 
 
 def _spans_and_links(sheet: Sheet) -> Fields:
@@ -62,11 +63,10 @@ def read_sheet(example: Fields) -> Sheet:
             raise RecordError("the pair has several relations; keep one")
         return Sheet(text, source, choice=next(iter(example["label"]), None))
     if "label" in example:  # a project without relations, where `entities` would be stale
-        spans, links = dict(enumerate(example["label"])), []
+        spans = dict(enumerate(example["label"]))
     else:
         keys = ("start_offset", "end_offset", "label")
         spans = {entity["id"]: [entity[key] for key in keys] for entity in example["entities"]}
-        links = example.get("relations") or []
     found = {
         key: Mark(code_point_offset(text, start), code_point_offset(text, end), label)
         for key, (start, end, label) in spans.items()
@@ -80,6 +80,7 @@ def read_sheet(example: Fields) -> Sheet:
         for key, mark in found.items()
         if segment.label != CORE and _overlap(segment, mark)
     }
+    links = () if "label" in example else example.get("relations") or ()
     ends = [(link["from_id"], link["to_id"]) for link in links]
     return Sheet(
         text, source, marks, [(owners[a], owners[b]) for a, b in ends if {a, b} <= {*owners}]

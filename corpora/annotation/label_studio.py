@@ -1,6 +1,6 @@
 """Label Studio's JSON tasks, and the labelling config that goes with them.
 
-It counts code points. Releases before 1.4 counted UTF-16 units, which a region's text betrays.
+It counts code points. Old releases counted UTF-16 units, which a region's text betrays.
 """
 
 import re
@@ -89,7 +89,7 @@ def is_task(record: Fields) -> bool:
 def read_sheet(task: Fields) -> Sheet | None:
     """The annotation marked as ground truth, or else the latest. Predictions are never labels."""
     if "annotations" not in task:
-        raise RecordError("Label Studio's JSON-MIN and CSV leave labels out; export as JSON")
+        raise RecordError("Label Studio's JSON-MIN is not read; export as JSON")
     submitted = [one for one in task["annotations"] if not one.get("was_cancelled")]
     if not submitted:
         return None

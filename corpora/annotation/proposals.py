@@ -41,7 +41,7 @@ def _post_sheets(result: Fields) -> Iterator[Sheet]:
         if segment.core != (segment.start, segment.end):
             cores.append(Mark(shift + segment.core[0], shift + segment.core[1], CORE))
     links = [(index, s.repeats) for index, s in enumerate(segments) if s.repeats is not None]
-    confidence = min((segment.score for segment in segments), default=0.0)
+    confidence = min((float(segment.score) for segment in segments), default=0.0)
     yield replace(sheet, marks=marks + cores, links=links, confidence=confidence)
 
 

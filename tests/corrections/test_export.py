@@ -62,7 +62,9 @@ def test_label_studio_counts_code_points_and_its_config_fits(label_studio, expor
 
 
 def test_doccano_counts_utf16_units(doccano, export, result):
-    [example] = doccano.read(export(doccano, [result]))
+    path = export(doccano, [result])
+    assert path.read_bytes().isascii()  # or doccano may guess another encoding
+    [example] = doccano.read(path)
     units = example["text"].encode("utf-16-le")
     marked = {
         entity["label"]: units[2 * entity["start_offset"] : 2 * entity["end_offset"]]

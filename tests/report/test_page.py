@@ -29,7 +29,7 @@ def shown(page):
 
 
 def totals(page):
-    names, counts = (page.locator(f".totals {tag}").all_inner_texts() for tag in ("dt", "dd"))
+    names, counts = (page.locator(f".totals {tag}").all_text_contents() for tag in ("dt", "dd"))
     return dict(zip(names, counts, strict=True))
 
 
@@ -96,6 +96,18 @@ def test_search_reaches_past_the_first_page(opened, post, write):
     assert shown(page) == ["119"]
 
 
+def test_a_long_stretch_is_folded_but_searched(opened, post, write):
+    body = "😀" * 400 + " needle " + "y" * 400 + " Why?"
+    page = opened(write([post(1, body, ("Why?", "reason", None, 1))]))
+    text = page.locator("p.text")
+    assert (text.text_content(), "needle" in text.inner_text()) == (body, False)
+    page.get_by_label("Search").fill("needle")
+    assert text.inner_text() == body
+    page.get_by_label("Search").fill("")
+    page.get_by_role("button", name="529 more characters").click()
+    assert text.inner_text() == body
+
+
 def test_markup_stays_text_everywhere(opened, post, write):
     side, span = {"id": MARKUP, "text": MARKUP}, {"start": 0, "end": len(MARKUP), "score": 1}
     error = dict.fromkeys(["text", "gold", "predicted"], MARKUP)
@@ -155,7 +167,11 @@ def test_evaluations_are_shown_and_compared(opened, tmp_path):
         }
         (tmp_path / f"{name}.json").write_text(json.dumps(scores, indent=1))
     page = opened(tmp_path / "before.json", tmp_path / "after.json")
-    assert page.locator("h2").all_inner_texts() == ["Comparison", "before", "after"]
+    assert page.locator("h2").all_inner_texts() == [
+        "Comparison",
+        "Evaluation: before",
+        "Evaluation: after",
+    ]
     compared = page.locator("table").first.locator("tr").last.locator("td")
     assert compared.all_inner_texts() == ["0.500", "0.625", "+0.125"]
     matrix = page.locator(".confusion").first.locator("td[style]")

@@ -87,6 +87,10 @@ def passage_card(result: Fields) -> Card:
     return Card(result.get("id"), None, [Asked(answer.question, score=answer.score, answer=answer)])
 
 
+def outcome(answer: Answered) -> str:
+    return "answered" if answer.span else "unanswered" if answer.context else "without a reply"
+
+
 def excerpt(answer: Answered) -> Excerpt:
     text, (start, end) = answer.context, answer.span or (0, 0)
     first, last = max(0, start - _AROUND), min(len(text), end + _AROUND)

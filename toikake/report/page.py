@@ -62,7 +62,9 @@ class Page:
     def _add_evaluation(self, name: str, scores: Fields) -> None:
         if name in self._evaluations:
             name += f" ({len(self._evaluations) + 1})"
-        self._evaluated.append(render("evaluation", name, list(score_tables(scores))))
+        self._evaluated.append(
+            render("evaluation", f"Evaluation: {name}", list(score_tables(scores)))
+        )
         self._evaluations[name] = scores
         if sum(map(len, self._evaluated)) > _EVALUATION_BYTES:
             raise InputError(f"the evaluations take over {_EVALUATION_BYTES:,} bytes; give fewer")

@@ -1,5 +1,6 @@
 """The page's sections: exact counts of all results, and a sample of them as cards."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +9,10 @@ from typing import NamedTuple
 
 from corpora.records import Fields
 from corpora.results import JudgedPair, Question, judged_pairs
-from corpora.segments import check_label
+from corpora.segments import NOT_A_QUESTION, check_label
 from relations.labels import ENTAILING, RELATIONS
 from segmenter.statistics import Statistics
-from toikake.report.cards import Card
+from toikake.report.cards import Card, outcome
 from toikake.report.sample import Sample
 from toikake.report.templates import render
 
@@ -25,26 +26,26 @@ class Bar(NamedTuple):
 
 
 @dataclass
-class Section:
+class Section(ABC):
     title: str
     noun: str  # what a card stands for, in the plural
     sample: Sample = field(default_factory=Sample, init=False)
 
-    def add(self, result: Fields) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def add(self, result: Fields) -> None: ...
 
-    def finish(self) -> None:
+    def finish(self) -> None:  # noqa: B027
         """Called once, after the last result."""
 
-    def totals(self) -> dict[str, int]:
-        raise NotImplementedError
+    @abstractmethod
+    def totals(self) -> dict[str, int]: ...
 
-    def charts(self) -> dict[str, list[Bar]]:
-        raise NotImplementedError
+    @abstractmethod
+    def charts(self) -> dict[str, list[Bar]]: ...
 
+    @abstractmethod
     def filters(self) -> dict[str, list[str]]:
         """The values to choose from, for each `data-` attribute of the cards' rows."""
-        raise NotImplementedError
 
 
 @dataclass
@@ -54,7 +55,8 @@ class Questions(Section):
     card_of: Callable[[Fields], Card]
     _statistics: Statistics = field(default_factory=Statistics)
     _counts: Counter[str] = field(default_factory=Counter)
-    _sought: Counter[str | None] = field(default_factory=Counter)  # questions, by type
+    _outcomes: Counter[str] = field(default_factory=Counter)
+    _sought: Counter[str | None] = field(default_factory=Counter)  # in a reply, by type
     _answered: Counter[str | None] = field(default_factory=Counter)
 
     def add(self, result: Fields) -> None:
@@ -67,7 +69,8 @@ class Questions(Section):
             if asked.repeats is not None:
                 self._counts["repeats, not counted as questions"] += 1
             elif asked.answer:
-                self._sought[asked.type] += 1
+                self._outcomes[outcome(asked.answer)] += 1
+                self._sought[asked.type] += bool(asked.answer.context)
                 self._answered[asked.type] += asked.answer.span is not None
         self.sample.offer(partial(render, "question_card", card))
 
@@ -76,15 +79,16 @@ class Questions(Section):
         if sizes := self._statistics.questions_in_post:
             totals["questions"] = self._statistics.types.total()
             totals["posts with several"] = sizes.total() - sizes[0] - sizes[1]
-        if self._sought:
-            totals["answered"] = self._answered.total()
-            totals["unanswered"] = self._sought.total() - self._answered.total()
-        return totals | +self._counts
+        return totals | dict(sorted(self._outcomes.items())) | +self._counts
 
     def charts(self) -> dict[str, list[Bar]]:
         summary = self._statistics.summary()
-        charts = {
-            name: [Bar(label, row["count"], row["share"]) for label, row in summary[name].items()]
+        charts: dict[str, list[Bar]] = {
+            name: [
+                Bar(label, row["count"], row["share"])
+                for label, row in summary[name].items()
+                if row["count"] or label != NOT_A_QUESTION
+            ]
             for name in ("types", "categories", "questions in a post")
             if name in summary
         }
@@ -100,7 +104,7 @@ class Questions(Section):
         return {
             "type": [bar.label for bar in charts.get("types", ()) if bar.number],
             "category": [bar.label for bar in charts.get("categories", ()) if bar.number],
-            "answer": ["answered", "unanswered"] if self._sought else [],
+            "answer": sorted(self._outcomes),
         }
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from corpora.writing import utf8
-from toikake.report.cards import excerpt, script_language
-from toikake.terminal import printable
+from toikake.report.cards import excerpt, outcome, script_language
+from toikake.terminal import cell_text, printable
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -16,12 +16,6 @@ def render(macro: str, *arguments: object) -> bytes:
     """Call the macro that `assets/MACRO.html` defines."""
     module = _environment().get_template(f"{macro}.html").module
     return utf8(str(getattr(module, macro)(*arguments)))
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return "" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 
 def _shown(value: object) -> object:
@@ -40,5 +34,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=_shown,
     )
-    environment.filters.update(cell=_cell, excerpt=excerpt, language=script_language)
+    environment.filters.update(
+        cell=cell_text, excerpt=excerpt, outcome=outcome, language=script_language
+    )
     return environment

@@ -1,6 +1,6 @@
 """The `types` model: a transformer that reads a whole post, or one question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,8 +53,8 @@ class Reading(NamedTuple):
 class Classifier:
     transformer: Transformer
     calibration: Calibration  # of spans, once the CRF's evidence is blended in
-    type_temperature: float = 1.0
-    category_temperature: float = 1.0
+    type_temperature: float
+    category_temperature: float
 
     def classify(self, text: str) -> Classification:
         if not text.strip():
@@ -108,11 +108,17 @@ def load_classifier(
     manifest = read_manifest(folder, "types")
     if manifest.backbone is None:
         raise ModelError(f"{folder}: its manifest names no backbone; restore it or train again")
+    transformer = load_transformer(folder, manifest.backbone, device, threads)
+    return as_classifier(transformer, manifest.settings)
+
+
+def as_classifier(transformer: Transformer, settings: Mapping[str, Any]) -> Classifier:
+    """With a manifest's settings; with none, uncalibrated."""
     return Classifier(
-        load_transformer(folder, manifest.backbone, device, threads),
-        Calibration(**manifest.settings["calibration"]),
-        manifest.settings["type_temperature"],
-        manifest.settings["category_temperature"],
+        transformer,
+        Calibration(**settings.get("calibration", {})),
+        settings.get("type_temperature", 1.0),
+        settings.get("category_temperature", 1.0),
     )
 
 

@@ -24,14 +24,14 @@ def post_features(units: Sequence[Unit], sketches: Sequence[Sketch], lang: str) 
     ends = list(map(edges, sketches))
     lengths = [_DIGITS[len(s.text).bit_length()] for s in sketches]
     last = len(units) - 1
-    asked, to_ask = 0, sum(s.mood == "?" for s in sketches)
+    asked, to_ask = 0, sum(s.mood in "w?" for s in sketches)
     features = []
     for index, sketch in enumerate(sketches):
         mood, topics, length = sketch.mood, sketch.topics, lengths[index]
         before2, before, here, after, after2, after3 = around[index : index + 6]
-        to_ask -= mood == "?"
+        to_ask -= mood in "w?"
         others = f"{_DIGITS[min(asked, 2)]}{_DIGITS[min(to_ask, 2)]}"
-        asked += mood == "?"
+        asked += mood in "w?"
         own = own_features(sketch)
         own += (
             here,
@@ -49,19 +49,38 @@ def post_features(units: Sequence[Unit], sketches: Sequence[Sketch], lang: str) 
             shared = _DIGITS[min(len(topics & sketches[index - 1].topics), 2)]
             own += (
                 f"shares back {before[0]}{mood}{shared}{'/' * units[index - 1].ends_line}",
-                f"after {before[0]}{mood} {ends[index][0]}",
+                f"after {before[0] in 'w?'}{mood in 'w?'} {ends[index][0]}",
                 f"-1 ends {mood} {ends[index - 1][1]}",
             )
         if index < last:
             shared = _DIGITS[min(len(topics & sketches[index + 1].topics), 2)]
             own += (
                 f"shares on {mood}{after[0]}{shared}{'/' * units[index].ends_line}",
-                f"+1 starts {mood}{after[0]} {ends[index + 1][0]}",
+                f"+1 starts {mood in 'w?'}{after[0] in 'w?'} {ends[index + 1][0]}",
                 f"+1 ends {mood} {ends[index + 1][1]}",
                 f"+1 size {mood}{after[:2]}{lengths[index + 1]}",
             )
         features.append(own)
+    for index, sketch in enumerate(sketches):
+        if sketch.mood != ".":
+            _describe_reach(sketches, index, features)
     return features
+
+
+def _describe_reach(sketches: Sequence[Sketch], index: int, features: Features) -> None:
+    """Tell a possible core, and the two statements before it, how bare it is."""
+    core = sketches[index]
+    topics, size = _DIGITS[min(len(core.topics), 6)], _DIGITS[min(len(core.text) // 8, 9)]
+    wording = dict.fromkeys(core.words.forms[-8:]) if len(core.topics) <= 1 else ()
+    for back in range(min(index, 2) + 1):
+        own = sketches[index - back]
+        if back and own.mood != ".":
+            return
+        features[index - back] += (
+            f"reach {back} {topics}{_DIGITS[min(len(own.topics), 4)]}",
+            f"reach {back} size {size}",
+            *(f"reach {back} by {form}" for form in wording),
+        )
 
 
 def _frame(sketch: Sketch) -> list[str]:
@@ -76,7 +95,7 @@ def _japanese_features(sketch: Sketch) -> list[str]:
         return [f"^{text[:2]}", f"${text[-1:]}", f"${text[-3:]}", f"${text[-5:]}", f"${text[-7:]}"]
     forms, frame = sketch.words.forms, _frame(sketch)
     features = list(dict.fromkeys([*forms, *map(" ".join, pairwise(frame))]))
-    features += [f"{form}$" for form in forms[-8:]]
+    features += [f"{form}$" for form in forms[-7:-1]]
     features += (
         f"^{text[:2]}",
         f"^{text[:4]}",
@@ -98,7 +117,7 @@ def _english_features(sketch: Sketch) -> list[str]:
 
 
 def _japanese_edges(sketch: Sketch) -> tuple[str, str]:
-    return sketch.text[:3], sketch.text.rstrip("。?!. ")[-5:]
+    return sketch.text[:4].partition("、")[0], sketch.text.rstrip("。?!. ")[-5:]
 
 
 def _english_edges(sketch: Sketch) -> tuple[str, str]:

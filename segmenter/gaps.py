@@ -23,7 +23,7 @@ _PREDICATE = "(?:[でま]す|[でま]した|ません|さい|ない|[すうん][
 _CLOSERS = "」』）)】”’\"'\\]"
 _MARKS = {
     "ja": re.compile(
-        rf"[。．｡？?！!][。．｡？?！!{_CLOSERS}]*(?:{_FACE}){{0,3}}\s*"
+        rf"[。．｡？?！!][。．｡？?！!{_CLOSERS}]*(?:{_FACE}(?![のをがは])){{0,3}}\s*"
         rf"|(?P<soft>{_PREDICATE}(?:[〜～ー…・.]{{0,6}}(?:{_FACE}){{1,3}}\s*|\.?[^\S\n]\s*|\.(?=[^.!-~\s])))"
         r"|\n\s*"
     ),
@@ -49,49 +49,56 @@ _SHAPES = str.maketrans(
         **dict.fromkeys(map(ord, "\0\r\n\t\u3000"), " "),
     }
 )
+_MAY_QUOTE = "とっなの的みて(（はをが"
+_PLAIN_END = re.compile(r"[a-z]{4}(?<!prox)(?<!dept)\.$|[a-z]\?$")
 _NEAR = 120  # characters on each side; a bound keeps the scan linear
 
 
 def find_gaps(text: str, lang: str) -> Iterator[Gap]:
     """The gaps of a stripped text in which verbatim parts are hidden."""
     describe = _japanese_features if lang == "ja" else _english_features
-    style = _style(text)
-    last_end = 0
+    has_brackets = _BRACKET.search(text) is not None
+    style, last_end = "", 0
     for match in _MARKS[lang].finditer(text):
-        start = match.end()
-        end = match.start() + len(match[0].rstrip())
-        while text[end - 1].isspace():
-            end -= 1
+        end = start = match.end()
         if start == len(text):
             return
+        while text[end - 1].isspace():
+            end -= 1
         blank = text[end:start]
         before, after = text[max(0, end - _NEAR) : end], text[start : start + _NEAR]
-        if "\n" not in blank and _STRAY.match(after):
+        kind = "line" if "\n" in blank else "space" if blank else "tight"
+        brackets = _bracket_state(before, after) if has_brackets else "outside"
+        if kind != "line" and _STRAY.match(after):
             continue  # stray marks and face marks belong to the sentence before
-        if match["soft"] and "\n" not in blank:
+        if kind != "line" and match["soft"]:
             # The labelled posts mark no end without a mark or a line break, so these go by rule.
-            if _ends_softly(before, after, lang):
-                yield Gap(end, start, None)
-        elif _ends_surely(before, blank, after, lang):
+            opens = not _CONTINUES.match(after) if lang == "ja" else after[0].isupper()
+            if brackets == "inside" or not opens:
+                continue
+            yield Gap(end, start, None)
+        elif _ends_surely(before, blank, after, brackets, lang):
             yield Gap(end, start, None)
         elif blank or lang == "ja" or _might_end_unspaced(before, after):
-            kind = "line" if "\n" in blank else "space" if blank else "tight"
+            style = style or _style(text)
             length = min((end - last_end).bit_length(), 7)
-            yield Gap(end, start, describe(before, kind, after, f"{style}|{length}"))
+            features = _common_features(before, kind, after, brackets, style, length)
+            yield Gap(end, start, features + describe(before, kind, after, style))
         else:
             continue
         last_end = start
 
 
-def _ends_softly(before: str, after: str, lang: str) -> bool:
-    if _bracket_state(before, after) == "inside":
-        return False
-    return not _CONTINUES.match(after) if lang == "ja" else after[0].isupper()
-
-
-def _ends_surely(before: str, blank: str, after: str, lang: str) -> bool:
+def _ends_surely(before: str, blank: str, after: str, brackets: str, lang: str) -> bool:
+    """The plain cases, which are most, and which the model would only slow."""
     if lang == "ja":
-        return before[-1] == "。" and "\n" in blank and _bracket_state(before, after) == "outside"
+        closed = before[-1] in "。？！" and brackets == "outside"
+        return closed and ("\n" in blank or (before[-1] == "。" and after[0] not in _MAY_QUOTE))
+    if brackets == "outside" and blank and before[-1] in "?!.":
+        if before[-1] != "." and "\n" in blank:
+            return True
+        if after[0].isupper() and _PLAIN_END.search(before[-7:]) and '"' not in before:
+            return True
     around_formula = before[-1] == HIDDEN_CODE or after[0] == HIDDEN_CODE
     return blank.count("\n") > 1 and not around_formula and not after[0].islower()
 
@@ -118,7 +125,9 @@ def _bracket_state(before: str, after: str) -> str:
     return "inside" if following and following[1] else "unclosed"
 
 
-def _common_features(before: str, kind: str, after: str, context: str) -> list[str]:
+def _common_features(
+    before: str, kind: str, after: str, brackets: str, style: str, length: int
+) -> list[str]:
     left, right = before[-3:].translate(_SHAPES), after[:3].translate(_SHAPES)
     mark = f"{kind}{left[-1]}"
     line = before.rpartition("\n")[2]
@@ -130,9 +139,9 @@ def _common_features(before: str, kind: str, after: str, context: str) -> list[s
         f"left {kind}{left}",
         f"right {kind}{right}",
         f"both {mark}{right[0]}",
-        f"bracket {kind}{_bracket_state(before, after)}",
-        f"style {mark}{context[0]}",
-        f"length {mark}{context[-1]}",
+        f"bracket {kind}{brackets}",
+        f"style {mark}{style}",
+        f"length {mark}{length}",
         f"line {mark}{min(len(line).bit_length(), 7)}{'first' * (line == before)}",
         f"line starts {kind}{line_start}",
         f"list {kind}{line_start[:1] == right[0]}{right[0]}",
@@ -140,8 +149,8 @@ def _common_features(before: str, kind: str, after: str, context: str) -> list[s
     ]
 
 
-def _japanese_features(before: str, kind: str, after: str, context: str) -> list[str]:
-    features = _common_features(before, kind, after, context)
+def _japanese_features(before: str, kind: str, after: str, style: str) -> list[str]:
+    features = []
     # Whether the words before a face mark or an aside could end a sentence is what decides.
     if before[-1].translate(_SHAPES) not in "hk。？" and (
         ornament := _ORNAMENT.search(before[-32:])
@@ -153,20 +162,19 @@ def _japanese_features(before: str, kind: str, after: str, context: str) -> list
     features += [f"<{side}{before[-size:]}" for size in (1, 2, 3, 4, 6)]
     features += [f">{side}{after[:size]}" for size in (1, 2, 3, 4)]
     features += [
-        f"style {kind}{before[-2:]}{context[0]}",
+        f"style {kind}{before[-2:]}{style}",
         f"pair {kind}{before[-1]}{after[0]}",
         f"into {kind}{before[-1]}{after[0].translate(_SHAPES)}",
     ]
     return features
 
 
-def _english_features(before: str, kind: str, after: str, context: str) -> list[str]:
-    features = _common_features(before, kind, after, context)
+def _english_features(before: str, kind: str, after: str, style: str) -> list[str]:
     word = _printable(before.rsplit(None, 1)[-1]).lower()
     following = _printable(after.split(None, 1)[0])
     case = after[0].translate(_SHAPES)
     stem = word.rstrip(".?!")
-    features += [
+    return [
         f"<{word}",
         f"<{word} {case}",
         f">{following}",
@@ -176,7 +184,6 @@ def _english_features(before: str, kind: str, after: str, context: str) -> list[
         f"quoted {kind}{before.count(chr(34)) % 2}{case}",
         f"abbreviation {kind}{stem.lstrip('(') in _ABBREVIATIONS and word[-1] == '.'}",
     ]
-    return features
 
 
 _ABBREVIATIONS = frozenset(

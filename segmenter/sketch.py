@@ -10,7 +10,7 @@ _NO_WORDS = Words([], [])
 
 class Sketch(NamedTuple):
     text: str  # normalised
-    mood: str  # `?` for the form of a question, `!` of a request, `~` of a doubt, else `.`
+    mood: str  # its form: `w` an open question, `?` another, `!` a request, `~` a doubt, else `.`
     topics: set[str]  # the words that say what it is about, cut short for want of a stemmer
     points_back: bool  # with "this", それ and the like
     words: Words  # none for a plain Japanese statement
@@ -20,16 +20,20 @@ def sketch(text: str, lang: str) -> Sketch:
     return (_japanese if lang == "ja" else _english)(normalise(text))
 
 
-_ENGLISH_ASKS = re.compile(r"(?:how|what|why|where|which|is|are|can|could|does|do|should|any\w*) ")
+_ENGLISH_ASKS = re.compile(
+    r"(?:(?:and|also|but|so),? )?"
+    r"(?:how|what'?s?|why|where|which|who|is|are|can|could|does|do|did|should|would|will|any\w*) "
+)
 _ENGLISH_REQUESTS = re.compile("wonder|to know|looking for|please|help|appreciate|advice|suggest")
 _ENGLISH_DOUBTS = re.compile("question|need|not sure|understand|curious|trying to|want|like to")
+_ENGLISH_OPEN = frozenset(["how", "what", "what's", "whats", "why", "where", "which", "who"])
 _ENGLISH_POINTERS = frozenset(["this", "that", "it", "these", "those", "they", "them", "so"])
 
 
 def _english(text: str) -> Sketch:
     words = split_normalised(text, "en")
     if "?" in text or _ENGLISH_ASKS.match(text):
-        mood = "?"
+        mood = "?" if _ENGLISH_OPEN.isdisjoint(words.forms[:6]) else "w"
     else:
         mood = (
             "!" if _ENGLISH_REQUESTS.search(text) else "~" if _ENGLISH_DOUBTS.search(text) else "."
@@ -39,26 +43,29 @@ def _english(text: str) -> Sketch:
 
 
 _JAPANESE_ASKS = re.compile(
-    r"\?|[すうんのた]か(?![らもっとりえけわ])|かな[^いりくか]|かな$|かしら|かね"
+    r"\?|[すうんのた]か(?![らもっとりえけわ])|かな[^いりくか]|かな?[。. ]*$|かしら|かね"
 )
 _JAPANESE_REQUESTS = re.compile(
-    "教え|おしえ|教[授示]|知りた|探して|アドバイス|願い|意見|さい|助か|幸い"
+    "教え|おしえ|教[授示]|知りた|探して|アドバイス|願|おねが|求め[よて]|意見|さい|助か|幸い"
 )
 _JAPANESE_DOUBTS = re.compile(
-    "[わ分解判]か?[りら][まずな]|困|悩|迷っ|気にな|たいで|[欲ほ]しい|よね|でしょ|疑問|どう|なぜ|何故|嬉し"
+    "[わ分解判]か?[りら][まずな]|困|悩|迷っ|気にな|たいで|[欲ほ]しい|よね|でしょ|疑問|どう|なの|なぜ|何故|嬉し|うれし|[きせえけ]ません"
 )
 _JAPANESE_NOUN = re.compile(
     "[一-鿿々]{1,2}(?![一-鿿々いうえかきくけしすっつまみむめらりるれわんべぶ])|[一-鿿々]{2}|[ァ-ヺー]{2,}|[a-z]{2,}"
 )
+_JAPANESE_OPEN = re.compile(
+    "(?:ど[うのれこちんっ]|なぜ|なん[でてと]|何|誰|いつ|いくら|いかが)(?![かも])"
+)
 _JAPANESE_POINTER = re.compile("[こそ](?:れ|の|う|んな|ちら)|上記")
-_ASKING_PART = 64  # characters: a Japanese sentence asks at its end
+_ASKING_PART = 48  # characters: a Japanese sentence asks at its end
 
 
 def _japanese(text: str) -> Sketch:
     """Cutting text into words costs more than all else, so only what might ask is cut."""
     end = text[-_ASKING_PART:]
     if _JAPANESE_ASKS.search(text[-16:]):
-        mood = "?"
+        mood = "w" if _JAPANESE_OPEN.search(end) else "?"
     elif _JAPANESE_REQUESTS.search(end):
         mood = "!"
     else:

@@ -11,7 +11,7 @@ from segmenter.outline import Unit
 ROLES = ("O", "S-core", "B-core", "B-context", "I-core", "I-context", "E-core", "E-context")
 
 _LONGEST = 7  # sentences: a core, and three on each side
-_UNLIKELY = 0.01
+_UNLIKELY = 0.05
 _TINY = 1e-6
 # A segment is worth its chance of being exact, and a share of its chance of holding a question
 # at all: otherwise a sure question would be lost for doubt about where it starts.
@@ -83,13 +83,13 @@ def candidates(
         single = min(1.0, sum(first[:4])) if is_title else first.single
         if single > _UNLIKELY and units[start].can_ask:
             found.append(Candidate(start, start + 1, start, calibration.apply(single, 1)))
-        if is_title or first.begin < _UNLIKELY:
+        if is_title or first.begin < _UNLIKELY / 2:
             continue
         # Read as a Markov chain from each end; the two estimates are averaged.
         forward, backward = first.begin, first.begin / (first.begin + first.inside)
         for last in range(start + 1, min(start + _LONGEST, len(units))):
             place = places[last]
-            if units[last].excluded or forward < _UNLIKELY:
+            if units[last].excluded or forward < _UNLIKELY / 2:
                 break
             continued = place.inside + place.end + _TINY
             chance = math.sqrt(forward * place.end / continued * backward * place.end)

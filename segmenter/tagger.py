@@ -18,7 +18,7 @@ from segmenter.spans import OUTSIDE, ROLES, Calibration, Place, blend, place_of
 TAGS = ("O", *(f"{mark}-{kind}" for mark in "BI" for kind in TYPES))
 BASE_FOLDER = "base"  # an adapted model holds a copy of its base, and so outlives a release
 
-_SURELY_OUTSIDE = 0.99  # most sentences are, and passing them over saves time
+_SURELY_OUTSIDE = 0.98  # most sentences are, and passing them over saves time
 _TYPED_SHARE = 0.3
 _ADAPTED_SHARE = 0.4
 _NO_TYPE = [1 / len(TYPES)] * len(TYPES)

@@ -15,7 +15,9 @@ _FEWEST = 50  # outcomes of each kind; with fewer, a fit is worse than none
 
 
 def fit_calibration(
-    posts: Iterable[GoldPost], places_of: Callable[[GoldPost], Sequence[Place]]
+    posts: Iterable[GoldPost],
+    places_of: Callable[[GoldPost], Sequence[Place]],
+    otherwise: Calibration,
 ) -> Calibration:
     inputs, outcomes = [], []
     for post in posts:
@@ -24,16 +26,16 @@ def fit_calibration(
             inputs.append([logit(span.score), span.end - span.start > 1])
             outcomes.append(span[:2] in gold)
     if min(outcomes.count(True), outcomes.count(False)) < _FEWEST:
-        return Calibration()
+        return otherwise
     fitted = LogisticRegression(C=10).fit(inputs, outcomes)
     slope, several = fitted.coef_[0].round(4).tolist()
     return Calibration(slope, round(float(fitted.intercept_[0]), 4), several)
 
 
-def fit_temperature(labelled_logits: Sequence[tuple[Array, int]]) -> float:
+def fit_temperature(labelled_logits: Sequence[tuple[Array, int]], otherwise: float) -> float:
     """The divisor of the logits under which the labels are likeliest."""
     if len(labelled_logits) < _FEWEST:
-        return 1.0
+        return otherwise
     logits, labels = map(np.array, zip(*labelled_logits, strict=True))
 
     def loss(temperature: float) -> float:

@@ -11,16 +11,21 @@ from backbone.manifest import Manifest, read_manifest, remove_checkpoints, write
 from backbone.runtime import load_transformer
 from corpora.errors import InputError
 from corpora.labelled import LabelledPost, read_labelled
-from corpora.public_sets import read_split_texts, read_typed, segments_as_questions
+from corpora.public_sets import (
+    LabelledQuestion,
+    read_split_texts,
+    read_typed,
+    segments_as_questions,
+)
 from corpora.segments import CATEGORIES, TYPES
-from segmenter.classifier import Classifier, load_classifier
+from segmenter.classifier import Classifier, as_classifier
 from segmenter.evaluation.boundaries import our_splitter, score_boundaries
 from segmenter.evaluation.questions import score_questions
 from segmenter.evaluation.segments import score_segments
 from segmenter.language import LANGUAGES
 from segmenter.pipeline import Segmenter, load_segmenter
 from segmenter.sentences import load_splitter
-from segmenter.spans import ROLES, Calibration
+from segmenter.spans import ROLES
 from segmenter.tagger import BASE_FOLDER, load_tagger
 from segmenter.training.calibration import fit_calibration, fit_temperature
 from segmenter.training.gold import gold_posts
@@ -98,33 +103,16 @@ def train_types_model(
         _check_base(recipe.base, folder, "types")
     train_adapter(gold_posts(posts, segmenter.splitter), questions, recipe, folder, on_step)
 
-    classifier = Classifier(load_transformer(folder, recipe.backbone), Calibration())
-    blending = replace(segmenter, classifier=classifier)
     dev_questions += segments_as_questions(dev)
-    logits = [(q, *classifier.question_logits(q.text)) for q in dev_questions]
-    calibration = fit_calibration(
-        gold_posts(dev, segmenter.splitter),
-        lambda post: blending.analyse(post.units, post.lang).evidence.places,
-    )
-    settings = {
-        "calibration": asdict(calibration),
-        "type_temperature": fit_temperature(
-            [(types, TYPES.index(q.type)) for q, types, _ in logits if q.type]
-        ),
-        "category_temperature": fit_temperature(
-            [
-                (categories, CATEGORIES.index(q.category))
-                for q, _, categories in logits
-                if q.category
-            ]
-        ),
-    }
+    # Where dev is too small to fit on, an adapted model keeps its base's calibration.
+    inherited = read_manifest(recipe.base) if recipe.base else Manifest("types")
+    classifier = as_classifier(load_transformer(folder, recipe.backbone), inherited.settings)
+    settings = _calibrate(segmenter, classifier, dev, dev_questions)
     labels = {"types": list(TYPES), "categories": list(CATEGORIES), "roles": list(ROLES)}
-    inherited = read_manifest(recipe.base).data if recipe.base else []
-    data = list(dict.fromkeys([*inherited, *files.names]))
+    data = list(dict.fromkeys([*inherited.data, *files.names]))
     manifest = Manifest("types", recipe.backbone, labels, data, settings)
     write_manifest(folder, manifest)
-    classifier = load_classifier(folder)
+    classifier = as_classifier(classifier.transformer, settings)
     scores = _segment_scores(replace(segmenter, classifier=classifier), dev)
     if dev_questions:
         overall = score_questions(classifier, dev_questions)["overall"]
@@ -134,6 +122,28 @@ def train_types_model(
             if name.endswith("toikake")
         }
     return _finish(folder, manifest, scores)
+
+
+def _calibrate(
+    segmenter: Segmenter,
+    classifier: Classifier,
+    posts: Sequence[LabelledPost],
+    questions: Sequence[LabelledQuestion],
+) -> dict[str, Any]:
+    blending = replace(segmenter, classifier=classifier)
+    calibration = fit_calibration(
+        gold_posts(posts, segmenter.splitter),
+        lambda post: blending.analyse([(post.units, post.lang)])[0].evidence.places,
+        classifier.calibration,
+    )
+    logits = [(question, *classifier.question_logits(question.text)) for question in questions]
+    types = [(own, TYPES.index(q.type)) for q, own, _ in logits if q.type]
+    categories = [(own, CATEGORIES.index(q.category)) for q, _, own in logits if q.category]
+    return {
+        "calibration": asdict(calibration),
+        "type_temperature": fit_temperature(types, classifier.type_temperature),
+        "category_temperature": fit_temperature(categories, classifier.category_temperature),
+    }
 
 
 def _check_base(base: Path, folder: Path, task: str) -> None:

@@ -1,5 +1,6 @@
 """Training the `segments` model of one language."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -33,16 +34,23 @@ def train_tagger(
     scored = [with_scores(own, base.evidence(own)) for own in features] if base else features
     tags = [to_tags(post.chunks, len(post.units)) for post in posts]
     taggings = [
-        Tagging(ROLES, [post.roles for post in posts], l1=0.5, l2=3.0, iterations=80),
-        Tagging(TAGS, tags, l1=0.4, l2=1.0, iterations=80),
+        Tagging(ROLES, [post.roles for post in posts], l1=0.1, l2=_penalty(posts), iterations=60),
+        Tagging(TAGS, tags, l1=0.2, l2=_penalty(posts) / 5, iterations=60),
     ]
     path = folder / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)
     tagger = Tagger(load_crfs(path), Calibration(), {}, base)
-    calibration = fit_calibration(dev, lambda post: tagger.evidence(_features(post)).places)
+    calibration = fit_calibration(
+        dev, lambda post: tagger.evidence(_features(post)).places, (base or tagger).calibration
+    )
     repeats = _repeat_weights(posts, features, tagger)
     repeats = repeats or dict((base or load_tagger(lang)).repeat_weights)
     return {"calibration": asdict(calibration), "repeats": repeats}
+
+
+def _penalty(posts: Sequence[GoldPost]) -> float:
+    """The L2 penalty: strong for the shipped data, and weak enough for a few hundred posts."""
+    return math.sqrt(len(posts)) / 8
 
 
 def _sketches(post: GoldPost) -> list[Sketch]:

@@ -1,0 +1,62 @@
+import random
+
+import pytest
+from sklearn_crfsuite import CRF
+
+from backbone.errors import ModelError
+from segmenter.crf import load_crfs
+from segmenter.training.crf import Tagging, train_crfs
+
+
+@pytest.fixture
+def data():
+    rng = random.Random(0)
+    sequences = [[["any", rng.choice("xyz")] for _ in range(6)] for _ in range(40)]
+    sequences[0][0].append("a name that one post has")
+
+    def tags(labels):
+        return [[rng.choice(labels) if "x" in item else "a" for item in s] for s in sequences]
+
+    taggings = [
+        Tagging("abc", tags("abc"), l1=0, l2=1),
+        Tagging(["a", "unseen", "d"], tags("ad"), l1=0, l2=1),
+    ]
+    return sequences, [str(number) for number in range(40)], taggings
+
+
+def test_marginals_are_crfsuites(data, tmp_path):
+    sequences, _, taggings = data
+    sequences[0][0].pop()
+    train_crfs(*data, tmp_path / "crfs")
+    long = [*(item for sequence in sequences for item in sequence), ["unknown"]] * 5
+    theirs = [
+        CRF(c1=0, c2=1, max_iterations=100, all_possible_transitions=True)
+        .fit(sequences, tagging.tags)
+        .predict_marginals_single(long)
+        for tagging in taggings
+    ]
+    for ours, first, second in zip(
+        load_crfs(tmp_path / "crfs").marginals(long), *theirs, strict=True
+    ):
+        expected = [first["a"], first["b"], first["c"], second["a"], 0, second["d"]]
+        assert ours == pytest.approx(expected, abs=0.005)
+
+
+def test_a_feature_needs_several_posts(data, tmp_path):
+    train_crfs(*data, tmp_path / "crfs")
+    assert set(load_crfs(tmp_path / "crfs").rows) == {"any", "x", "y", "z"}
+
+
+def test_a_finished_crf_is_not_trained_again(data, tmp_path, monkeypatch):
+    sequences, sources, taggings = data
+    train_crfs(sequences, sources, taggings[:1], tmp_path / "crfs")
+    fits, fit = [], CRF.fit
+    monkeypatch.setattr(CRF, "fit", lambda crf, x, y: fits.append(y) or fit(crf, x, y))
+    train_crfs(*data, tmp_path / "crfs")
+    assert fits == [taggings[1].tags]
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    (tmp_path / "crfs").write_bytes(b"")
+    with pytest.raises(ModelError, match="crfs: unreadable"):
+        load_crfs(tmp_path / "crfs")

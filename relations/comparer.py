@@ -37,7 +37,7 @@ class Comparer:
     rarity: Rarity
 
     def analyse(self, text: str, vector: Array | None = None) -> Analysed:
-        """For one thread at a time, as parsers keep state. `vector` is the text's, if known."""
+        """`vector` is the text's embedding, if that is known."""
         lang = detect_language(text)
         parse = self.parser(text, lang)
         vector = embed(text, self.bi_encoder) if vector is None else vector
@@ -45,7 +45,6 @@ class Comparer:
         return Analysed(tokens, lang, parse, self.rarity.weights(parse.words), vector)
 
     def features(self, a: Analysed, b: Analysed) -> Array:
-        """Safe to call from several threads."""
         cosines = self._word_rows(a.weights) @ self._word_rows(b.weights).T
         # One order for both directions makes them agree exactly, and halves the work.
         if a.tokens.text <= b.tokens.text:
@@ -53,7 +52,7 @@ class Comparer:
         return pair_features(a, b, cosines, self._cross_scores(b.tokens, a.tokens)[::-1])
 
     def _cross_scores(self, a: cross.Tokens, b: cross.Tokens) -> Array:
-        """For each direction, the relations' probabilities and the log-odds of a link."""
+        """For each direction, the relations' log-probabilities and the log-odds of a link."""
         matches = cross.best_matches(a, b, self.word_vectors)
         sequence = cross.cross_input(a, b, matches, self.cross_encoder.vocabulary)
         hidden = self.cross_encoder.encode(sequence.ids, sequence.marks)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from corpora.annotation.corrections import with_corrections
 from corpora.errors import InputError, RecordError
 from corpora.formats.xml_elements import cut_elements, parse_attributes
-from corpora.reading import read_fields, read_records
+from corpora.reading import read_fields
 from corpora.records import PAIRS, POSTS, Fields, Reject
 from corpora.sources import Watch, open_source
 from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
@@ -83,7 +84,7 @@ def _title_pairs(path: Path, titles: Mapping[str, str]) -> Iterator[Pair]:
 def _file_pairs(
     path: Path, known: Mapping[str, str], warn: Callable[[str], None]
 ) -> Iterator[Pair]:
-    for record in read_records(path, PAIRS):
+    for record in with_corrections(path, PAIRS):
         if isinstance(record, Reject):
             raise InputError(str(record))
         try:

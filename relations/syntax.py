@@ -5,6 +5,7 @@ gives the same from a real parser.
 """
 
 import re
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -42,6 +43,7 @@ _ASKING_LEMMAS = """
     知る 思う 願う 困る 助ける 貰う 呉れる 欲しい 詳しい 可笑しい 大丈夫 可能 如何 どんな
 """
 _ASKING = frozenset(_ASKING_LEMMAS.split())
+_TAGGING = threading.Lock()
 
 
 def japanese_predicates(text: str) -> list[str]:
@@ -76,9 +78,10 @@ def _japanese(text: str) -> Parse:
 
 
 def _morphemes(text: str) -> list[tuple[str, str]]:
-    """Each word's lemma and part of speech, copied out before the tagger's next call."""
-    nodes = _tagger()(text.replace("\0", " "))  # MeCab stops at a NUL
-    return [(node.feature.lemma or node.surface, node.feature.pos1) for node in nodes]
+    """Each word's lemma and part of speech."""
+    with _TAGGING:  # nodes go stale at the tagger's next call
+        nodes = _tagger()(text.replace("\0", " "))  # MeCab stops at a NUL
+        return [(node.feature.lemma or node.surface, node.feature.pos1) for node in nodes]
 
 
 @cache

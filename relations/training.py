@@ -27,6 +27,7 @@ from corpora.errors import InputError
 from corpora.records import CallError
 from relations import model
 from relations.defaults import EPOCHS, LEARNING_RATE
+from relations.evaluation import judge_pairs, pair_scores
 from relations.features import NAMES, Rarity, closeness, count_rarity
 from relations.folders import TASK, model_backbone
 from relations.labels import RELATIONS, UNRELATED
@@ -37,6 +38,7 @@ from segmenter.language import detect_language
 
 OnStep = Callable[[int, int, float], None]
 
+_CHECKPOINTS = [f"{CHECKPOINT_PREFIX}-{name}.safetensors" for name in ("first", "main")]
 _HELD_SHARE = 0.12  # of the groups, kept from the cross-encoder so that the SVM meets its errors
 _ENOUGH, _MOST = 1_000, 10_000  # pairs for the SVM, whose time grows with their square
 _SCREENED = 3  # the percentage of a relation's pairs that lies under its floor
@@ -59,6 +61,7 @@ def train_relations(
     folder: Path,
     recipe: Recipe,
     first: Sequence[Pair] = (),
+    dev: Sequence[Pair] = (),
     on_step: OnStep = lambda step, steps, loss: None,
 ) -> Manifest:
     """Write a model to `folder`. The cross-encoder reads `first` once, before `pairs`."""
@@ -97,12 +100,13 @@ def train_relations(
     stages.append(model.Stage(svm, inherits=not all(pair.linked for pair in held)))
 
     floors = _floors(held, [closeness(a, b) for a, b in analysed])
+    if earlier:
+        floors = {name: min(floors[name], earlier.floors[name]) for name in floors}
+    scores = _dev_scores(model.Model(comparer, stages, floors), dev)
     settings = {
         "features": NAMES,
         "parsers": list(parsers),
-        "floors": {name: min(floors[name], earlier.floors[name]) for name in floors}
-        if earlier
-        else floors,
+        "floors": floors,
         "pairs": {"read": len(pairs), "svm": len(held)},
         "epochs": recipe.epochs,
         "seed": recipe.seed,
@@ -115,10 +119,10 @@ def train_relations(
     (folder / model.RARITY_FILE).write_text(words, encoding="utf-8")
     adapter.replace(folder / ADAPTER_FILE)
     data = list(dict.fromkeys(pair.source for pair in (*first, *pairs)))
-    manifest = Manifest(TASK, backbone, {"relations": list(RELATIONS)}, data, settings)
+    manifest = Manifest(TASK, backbone, {"relations": list(RELATIONS)}, data, settings, scores)
     write_manifest(folder, manifest)
-    for checkpoint in folder.glob(f"{CHECKPOINT_PREFIX}*"):
-        checkpoint.unlink()
+    for name in _CHECKPOINTS:
+        (folder / name).unlink(missing_ok=True)
     return manifest
 
 
@@ -159,9 +163,9 @@ def _train_adapter(
     network = new_network(backbone, recipe.base, recipe.seed)
     schedule = Schedule(recipe.learning_rate, recipe.seed, cuda=recipe.device == "cuda")
     vocabulary, vectors = load_vocabulary(backbone), word_vectors(backbone)
-    for name, some, epochs in (("first", first, 1), ("main", pairs, recipe.epochs)):
+    for name, some, epochs in zip(_CHECKPOINTS, (first, pairs), (1, recipe.epochs), strict=True):
         if some:
-            checkpoint = path.with_name(f"{CHECKPOINT_PREFIX}-{name}.safetensors")
+            checkpoint = path.with_name(name)
             train_cross_encoder(
                 network, some, epochs, vocabulary, vectors, schedule, checkpoint, on_step
             )
@@ -175,3 +179,8 @@ def _floors(pairs: Sequence[Pair], closenesses: Sequence[float]) -> dict[str, fl
         useful = [c for p, c in zip(pairs, closenesses, strict=True) if p.relation != UNRELATED]
         floors[name] = round(float(np.percentile(own or useful, _SCREENED)), 3)
     return floors
+
+
+def _dev_scores(trained: model.Model, dev: Sequence[Pair]) -> dict[str, float]:
+    scores = pair_scores(judge_pairs(trained, dev))
+    return {k: round(v, 4) for k, v in (scores.get("real") or scores.get("linked", {})).items()}

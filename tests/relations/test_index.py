@@ -44,7 +44,8 @@ def test_the_commands_keep_posts_that_have_no_id(command, write, tmp_path):
     for body in (RUST, VISA, VISA):
         status, _, err = command("index", "add", folder, write([{"body": body}]), *one)
     assert (status, err.split()[-1]) == (0, "2")
-    assert command("index", "remove", folder, "--id", 1)[0] == 0
+    assert command("index", "remove", folder, 1)[0] == 0
+    assert command("index", "remove", folder, write([{"id": 1}]))[0] == 3
     questions = write([{"question": RUST}, {"question": VISA}, {"question": ""}])
     status, results, err = command("index", "search", folder, questions, *one)
     assert [[match["text"] for match in result["matches"]] for result in results] == [[], [VISA]]

@@ -1,12 +1,13 @@
 """`index add`, `index remove` and `index search`."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpora.records import IDS, CallError
+from corpora.records import IDS
 from relations.defaults import MATCHES, NEIGHBOURS
 from relations.folders import name_and_identity, relations_folder
 from toikake.commands.options import DeviceOption, LangOption, ModelsOption, with_run_options
@@ -23,8 +24,6 @@ index = typer.Typer(
 )
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="INDEX", help="The index's folder.")]
-
-_NAMED_IDS = 5
 
 
 @index.command()
@@ -62,29 +61,28 @@ def add(
 @index.command()
 def remove(
     folder: FolderArgument,
-    inputs: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[INPUT]...", help="Ids, one a line, or records with an `id`."),
-    ] = None,
-    ids: Annotated[
-        list[str] | None, typer.Option("--id", metavar="ID", help="An id to remove.")
-    ] = None,
+    targets: Annotated[
+        list[str],
+        typer.Argument(metavar="ID|FILE...", help="Ids; or files of them, or - for a pipe."),
+    ],
 ) -> None:
-    """Remove posts by id."""
+    """Remove posts by id. A file holds an id a line, or records with an `id`."""
     from corpora.reading import read_fields
     from relations.graph import refresh_graph
     from relations.store import Store
+    from toikake.runs.run import SOME_REJECTED
 
-    if not inputs and not ids:
-        raise CallError("name the posts to remove, with --id ID or in a file of ids")
     with closing(Store(folder)) as store:
-        listed = (str(fields["id"]) for fields in (read_fields(inputs, IDS) if inputs else ()))
-        wanted = list(dict.fromkeys([*(ids or ()), *listed]))
+        # Path.is_file would raise for an id that is too long for a file's name.
+        files = [name for name in targets if name == "-" or os.path.isfile(name)]  # noqa: PTH113
+        listed = [str(fields["id"]) for file in files for fields in read_fields(file, IDS)]
+        wanted = dict.fromkeys([*(target for target in targets if target not in files), *listed])
         missing = store.remove(wanted)
         refresh_graph(store)
         say(f"removed: {len(wanted) - len(missing):,}; posts in {folder}: {len(store):,}")
-    if missing:
-        say(f"ids not in it: {len(missing):,}, such as {', '.join(map(str, missing[:_NAMED_IDS]))}")
+    for id in missing:
+        say(f"{folder}: no post has the id {id}")
+    raise typer.Exit(SOME_REJECTED if missing else 0)
 
 
 @index.command()

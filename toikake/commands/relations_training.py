@@ -19,7 +19,7 @@ from toikake.commands.options import (
     SeedOption,
 )
 from toikake.commands.printing import print_scores, training_progress
-from toikake.commands.training import TextsOption, base_folder
+from toikake.commands.training import TextsOption, base_folder, report_model
 from toikake.progress import progress_bar
 from toikake.terminal import say
 
@@ -35,6 +35,9 @@ PairFiles = Annotated[
 def train(
     files: PairFiles,
     output: ModelOutputOption,
+    dev: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Held-out pairs to score on.")
+    ] = None,
     base: BaseOption = None,
     first: Annotated[
         list[Path] | None,
@@ -80,11 +83,14 @@ def train(
         seed=seed,
         device=device,
     )
-    pairs, earlier = (read_pairs(paths, texts or (), seed, say) for paths in (files, first or ()))
+    pairs, earlier, held_out = (
+        read_pairs(paths or (), texts or (), seed, say) for paths in (files, first, dev)
+    )
     with training_progress("relations") as on_step:
-        settings = train_relations(pairs, output, recipe, earlier, on_step).settings
-    needs = f"; it needs {', '.join(settings['parsers'])}" if settings["parsers"] else ""
-    say(f"wrote {output}: {len(pairs):,} pairs, {settings['pairs']['svm']:,} in the SVM{needs}")
+        manifest = train_relations(pairs, output, recipe, earlier, held_out, on_step)
+    parsers, used = manifest.settings["parsers"], manifest.settings["pairs"]["svm"]
+    say(f"pairs: {len(pairs):,}; in the SVM: {used:,}; parsers: {', '.join(parsers) or 'none'}")
+    report_model(manifest, output)
 
 
 def evaluate(

@@ -4,9 +4,9 @@ CRFsuite trains them, but its tagger took three times as long as this, and its f
 space. CRFs over the same features stand side by side in one matrix, and are run in one pass.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
@@ -34,17 +34,20 @@ class Weights:
 
 @dataclass(frozen=True)
 class Crfs:
-    rows: Mapping[str, int]  # row 0 is empty, for features that are not in the model
-    states: NDArray[np.float32]
+    # Searching the names' hashes is faster than a dict, which misses the cache at every name.
+    hashes: NDArray[np.int64]  # sorted, after one that no name has
+    states: NDArray[np.float32]  # a row for each; row 0 is empty, for features not in the model
     prior: NDArray[np.float64]
     steps: NDArray[np.float64]  # exponentiated transitions: of the forward pass, then the backward
     siblings: NDArray[np.float64]  # 1 where two of those labels belong to the same CRF and pass
 
     def marginals(self, features: Features) -> list[list[float]]:
         """For each item, the probability of each label of each CRF."""
-        starts = list(accumulate(map(len, features), initial=0))
-        found = map(self.rows.get, chain.from_iterable(features), repeat(0))
-        active = self.states.take(np.fromiter(found, np.intp, starts.pop()), axis=0)
+        starts = list(accumulate(map(len, features[:-1]), initial=0))
+        wanted = _hashes(list(chain.from_iterable(features)))
+        rows = self.hashes.searchsorted(wanted)
+        rows *= self.hashes.take(rows, mode="clip") == wanted
+        active = self.states.take(rows, axis=0)
         scores = np.add.reduceat(active, starts) + self.prior
         emitted = np.exp(np.maximum(np.minimum(scores, -NEVER), NEVER))
         passes = np.concatenate((emitted, emitted[::-1]), axis=1)
@@ -60,6 +63,12 @@ class Crfs:
         joint /= joint.dot(self.siblings[:labels, :labels])
         probabilities: list[list[float]] = joint.tolist()
         return probabilities
+
+
+def _hashes(names: Sequence[str]) -> NDArray[np.int64]:
+    """For this process only. Python hashes `if` and 晩 alike, as their bytes are alike."""
+    hashes = np.fromiter(map(hash, names), np.int64, len(names))
+    return hashes ^ np.fromiter(map(len, names), np.int64, len(names))
 
 
 def save_crfs(path: Path, names: Sequence[str], crfs: Sequence[Weights]) -> None:
@@ -86,6 +95,8 @@ def load_crfs(path: Path) -> Crfs:
     steps = np.zeros((sum(map(len, blocks)),) * 2)
     for start, block in zip(accumulate(map(len, blocks), initial=0), blocks, strict=False):
         steps[start : start + len(block), start : start + len(block)] = block
-    states = np.pad(tensors["states"], ((1, 0), (0, 0))).astype(np.float32)
-    rows = dict(zip(names, range(1, len(states)), strict=False))
-    return Crfs(rows, states, tensors["prior"].astype(float), steps, (steps > 0).astype(float))
+    hashes = np.insert(_hashes(names[: len(tensors["states"])]), 0, np.iinfo(np.int64).min)
+    order = hashes.argsort()
+    states = np.pad(tensors["states"], ((1, 0), (0, 0)))[order].astype(np.float32)
+    prior = tensors["prior"].astype(float)
+    return Crfs(hashes[order], states, prior, steps, (steps > 0).astype(float))

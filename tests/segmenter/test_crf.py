@@ -1,10 +1,12 @@
 import random
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from sklearn_crfsuite import CRF
 
 from backbone.errors import ModelError
-from segmenter.crf import load_crfs
+from segmenter.crf import Weights, load_crfs, save_crfs
 from segmenter.training.crf import Tagging, train_crfs
 
 
@@ -44,7 +46,16 @@ def test_marginals_are_crfsuites(data, tmp_path):
 
 def test_a_feature_needs_several_posts(data, tmp_path):
     train_crfs(*data, tmp_path / "crfs")
-    assert set(load_crfs(tmp_path / "crfs").rows) == {"any", "x", "y", "z"}
+    names = load_file(tmp_path / "crfs")["features"].tobytes().decode().split("\0")
+    assert set(names) == {"any", "x", "y", "z"}
+
+
+def test_names_of_the_same_bytes_are_told_apart(tmp_path):
+    states = np.array([[9, 0], [0, 9]], np.float32)
+    weights = Weights(states, np.zeros((2, 2), np.float32), np.zeros(2, np.float32))
+    save_crfs(tmp_path / "crfs", ["if", "晩"], [weights])
+    marginals = load_crfs(tmp_path / "crfs").marginals([["if"], ["晩"], ["unknown"]])
+    assert [round(first, 2) for first, _ in marginals] == [1, 0, 0.5]
 
 
 def test_a_finished_crf_is_not_trained_again(data, tmp_path, monkeypatch):

@@ -47,10 +47,19 @@ class SegmentStep(Step):
         return f"segment {' '.join(models)} {self.lang} {self.device}"
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:
+        segment_all = self.load_batch(threads)
+        return lambda fields: segment_all([fields])[0]
+
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
         from segmenter.pipeline import load_segmenter
 
         segmenter = load_segmenter(self.models, self.fast, self.device, threads)
-        return lambda fields: segmenter.segment(as_post(fields), self.lang).to_dict()
+
+        def segment_all(records: list[Fields]) -> list[Fields]:
+            posts = segmenter.segment_all(list(map(as_post, records)), self.lang)
+            return [post.to_dict() for post in posts]
+
+        return segment_all
 
     def count(self, result: Fields) -> Mapping[str, int]:
         if result["lang"] in ("ja", "en"):

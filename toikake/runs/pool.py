@@ -21,7 +21,7 @@ from corpora.reading import Entry
 from toikake.runs.step import Step
 from toikake.runs.work import Chunker, Done, Encode, Worker
 
-CHUNK_SECONDS = 0.1
+CHUNK_SECONDS = 0.2
 SECONDS_TO_EARN_A_HELPER = 0.1  # of this process's own work
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -64,7 +64,7 @@ class Pool:
             for chunk in chunks:
                 pending.append(Future())
                 self._assign(chunk, pending[-1])
-                while pending and (pending[0].done() or len(pending) > 8 * self._workers):
+                while pending and (pending[0].done() or len(pending) > 4 * self._workers):
                     yield chunks.learn(pending.popleft().result())
             with suppress(queue.Empty):
                 while task := self._waiting.get_nowait():

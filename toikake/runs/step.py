@@ -32,6 +32,13 @@ class Step(ABC):
         a Sink anything that pickles.
         """
 
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Any]] | None:
+        """In place of `load`, where taking many records at once is faster and gives the same.
+
+        A batch that raises is done again record by record.
+        """
+        return None
+
     def count(self, result: Any) -> Mapping[str, int]:
         """What a result adds to the closing summary, such as {"segments": 2}."""
         return {}

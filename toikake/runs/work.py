@@ -15,7 +15,7 @@ from toikake.runs.step import Step
 
 Encode = Callable[[Any], Any]  # a result as its destination takes it; picklable
 
-_CHUNK_CHARACTERS = 1 << 20
+_CHUNK_CHARACTERS = 1 << 19
 _CHUNK_RECORDS = 2_000
 
 
@@ -35,29 +35,48 @@ class Done:
 class Worker:
     def __init__(self, step: Step, encode: Encode, threads: int) -> None:
         self._step, self._encode = step, encode
-        self._compute = step.load(threads)
-        gc.freeze()  # or the collector walks the models' objects again and again
+        self._batch = batch = step.load_batch(threads)
+        self._compute = (lambda fields: batch([fields])[0]) if batch else step.load(threads)
+        # Or the collector walks the models' objects, and a batch's, again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
 
     def __call__(self, chunk: list[Entry]) -> Done:
-        done = Done()
         started = time.perf_counter()
+        done = self._all_at_once(chunk) or self._one_by_one(chunk)
+        done.seconds = time.perf_counter() - started
+        return done
+
+    def _all_at_once(self, chunk: list[Entry]) -> Done | None:
+        if not self._batch:
+            return None
+        done = Done()
+        try:
+            for result in self._batch([entry.fields() for entry in chunk]):
+                self._keep(result, done)
+        except Exception:  # taking them one by one will tell whose fault it is
+            return None
+        return done
+
+    def _one_by_one(self, chunk: list[Entry]) -> Done:
+        done = Done()
         for entry in chunk:
             try:
-                result = self._compute(entry.fields())
-                encoded = self._encode(result)
-                done.counts.update(self._step.count(result))
-                done.results.append(encoded)
+                self._keep(self._compute(entry.fields()), done)
             except RecordError as error:
                 done.rejects.append(Reject(entry.position, str(error)))
             except (InputError, ModelError, OSError, MemoryError):
                 raise
             except Exception as error:  # one odd post must not bar the millions after it
-                reason = (
-                    f"toikake failed on it ({type(error).__name__}: {error}); please report this"
-                )
+                fault = f"{type(error).__name__}: {error}"
+                reason = f"toikake failed on it ({fault}); please report this"
                 done.rejects.append(Reject(entry.position, reason))
-        done.seconds = time.perf_counter() - started
         return done
+
+    def _keep(self, result: Any, done: Done) -> None:
+        encoded = self._encode(result)
+        done.counts.update(self._step.count(result))
+        done.results.append(encoded)
 
 
 class Chunker:

@@ -20,6 +20,9 @@ from segmenter.outline import Unit
 from segmenter.spans import Calibration, place_of
 from segmenter.tagger import Evidence
 from segmenter.verbatim import has_words, hide_verbatim
+from segmenter.wording import Wording, load_wording
+
+_WORDING_WEIGHT = 1.3
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Reading(NamedTuple):
 @dataclass(frozen=True)
 class Classifier:
     transformer: Transformer
+    wording: Wording
     calibration: Calibration  # of spans, once the CRF's evidence is blended in
     type_temperature: float
     category_temperature: float
@@ -70,13 +74,14 @@ class Classifier:
     def question_logits(self, text: str) -> tuple[Array, Array]:
         """A lone question's logits over types and over categories."""
         vector = self._sentence_vectors(question_window(text, self.transformer.vocabulary))[0]
-        categories = self.transformer.head("category", vector)
+        margins = self.wording.margins(text) * _WORDING_WEIGHT
+        categories = self.transformer.head("category", vector) + margins[len(TYPES) :]
         hidden = hide_verbatim(text)[0]
         if not has_words(hidden):
             categories[-1] = categories.max() + 10
         elif hidden.rstrip().endswith(("?", "？")):
-            categories[-1] -= 4  # the model never sees the mark, which makes a statement ask
-        return self.transformer.head("kind", vector), categories
+            categories[-1] -= 4  # the models never see the mark, which makes a statement ask
+        return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
 
     def read(self, units: Sequence[Unit]) -> Reading:
         own, with_neighbours = [], []
@@ -109,13 +114,16 @@ def load_classifier(
     if manifest.backbone is None:
         raise ModelError(f"{folder}: its manifest names no backbone; restore it or train again")
     transformer = load_transformer(folder, manifest.backbone, device, threads)
-    return as_classifier(transformer, manifest.settings)
+    return as_classifier(transformer, load_wording(folder), manifest.settings)
 
 
-def as_classifier(transformer: Transformer, settings: Mapping[str, Any]) -> Classifier:
+def as_classifier(
+    transformer: Transformer, wording: Wording, settings: Mapping[str, Any]
+) -> Classifier:
     """With a manifest's settings; with none, uncalibrated."""
     return Classifier(
         transformer,
+        wording,
         Calibration(**settings.get("calibration", {})),
         settings.get("type_temperature", 1.0),
         settings.get("category_temperature", 1.0),

@@ -1,7 +1,6 @@
 """Posts and single questions as the transformer's input."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from backbone.vocabulary import Vocabulary
 from corpora.segments import Span
 from segmenter.outline import Unit
 from segmenter.verbatim import hide_verbatim, readable
+from segmenter.words import normalise
 
 # The mark of each token.
 BODY, TITLE, SENTENCE_END, LINE_END, ALONE = range(5)
@@ -51,15 +51,19 @@ def post_windows(units: Sequence[Unit], vocabulary: Vocabulary) -> Iterator[Wind
         done = judged.stop
 
 
-def question_window(text: str, vocabulary: Vocabulary) -> Window:
-    """A question on its own.
+def levelled(question: str) -> str:
+    """Without its case, width and question marks.
 
-    Its case, width and question marks are levelled. In the training data they give away where a
-    row came from, and a question must keep its category without them.
+    In the training data they give away where a row came from, and a question must keep its
+    category without them.
     """
-    text = unicodedata.normalize("NFKC", readable(hide_verbatim(text)[0])).lower()
-    text = " ".join(_QUESTION_MARKS.sub(" ", text).split()).rstrip(_CLOSING_MARKS)
-    own = _both_ends(vocabulary.ids(text), _QUESTION_TOKENS)
+    text = normalise(readable(hide_verbatim(question)[0]))
+    return " ".join(_QUESTION_MARKS.sub(" ", text).split()).rstrip(_CLOSING_MARKS)
+
+
+def question_window(text: str, vocabulary: Vocabulary) -> Window:
+    """A question on its own."""
+    own = _both_ends(vocabulary.ids(levelled(text)), _QUESTION_TOKENS)
     ids = [vocabulary.start, *own, vocabulary.separator]
     return Window(ids, [ALONE] * len(ids), [(1, len(ids))], 0, range(1))
 

@@ -37,7 +37,7 @@ def train_crfs(
 
     CRFsuite cannot stop and go on, so each finished CRF is a checkpoint.
     """
-    names = _common_features(sequences, sources)
+    names = common_features(sequences, sources)
     # By number, since CRFsuite reports its weights as text in which a name could be anything.
     numbers = {name: str(number) for number, name in enumerate(names)}
     numbered = [[[numbers[n] for n in item if n in numbers] for item in s] for s in sequences]
@@ -53,7 +53,7 @@ def train_crfs(
     save_crfs(path, names, crfs)
 
 
-def _common_features(sequences: Sequence[Features], sources: Sequence[str]) -> list[str]:
+def common_features(sequences: Sequence[Features], sources: Sequence[str]) -> list[str]:
     by_source: dict[str, list[Features]] = {}
     for source, features in zip(sources, sequences, strict=True):
         by_source.setdefault(source, []).append(features)

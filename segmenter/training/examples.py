@@ -13,6 +13,7 @@ from segmenter.encoding import Window, post_windows, question_window
 from segmenter.repeats import earlier_indexes
 from segmenter.spans import ROLES
 from segmenter.training.gold import GoldPost, varied
+from segmenter.training.wording import WEIGHT_BY_PEOPLE
 
 _BATCH_TOKENS = 1536
 _OF_EACH_CATEGORY = 8  # in a balanced batch, as in Bolotova et al.
@@ -39,7 +40,8 @@ def epoch_batches(
     balanced: bool,
 ) -> list[list[Example]]:
     whole = [e for post in posts for e in _post_examples(varied(post, rng), vocabulary)]
-    lone = [*questions, *(question for post in posts for question in _lone_questions(post, rng))]
+    lone = [q for q in questions for _ in range(WEIGHT_BY_PEOPLE if q.by_people else 1)]
+    lone += [question for post in posts for question in _lone_questions(post, rng)]
 
     def alone(question: LabelledQuestion) -> Example:
         targets = _label_targets(0, question.type, question.category)

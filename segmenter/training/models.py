@@ -31,9 +31,13 @@ from segmenter.training.calibration import fit_calibration, fit_temperature
 from segmenter.training.gold import gold_posts
 from segmenter.training.sentences import train_sentences
 from segmenter.training.tagger import train_tagger
+from segmenter.training.wording import train_wording
+from segmenter.wording import WORDING_FILE, load_wording
 
 if TYPE_CHECKING:
     from segmenter.training.transformer import Recipe
+
+_TO_RELEARN_WORDING = 10_000  # questions; with fewer, an adapted model keeps its base's
 
 
 @dataclass(frozen=True)
@@ -102,17 +106,22 @@ def train_types_model(
     if recipe.base:
         _check_base(recipe.base, folder, "types")
     train_adapter(gold_posts(posts, segmenter.splitter), questions, recipe, folder, on_step)
+    if recipe.base and len(questions) + sum(len(p.segments) for p in posts) < _TO_RELEARN_WORDING:
+        shutil.copyfile(recipe.base / WORDING_FILE, folder / WORDING_FILE)
+    else:
+        train_wording(posts, questions, folder, recipe.schedule.seed)
 
     dev_questions += segments_as_questions(dev)
     # Where dev is too small to fit on, an adapted model keeps its base's calibration.
     inherited = read_manifest(recipe.base) if recipe.base else Manifest("types")
-    classifier = as_classifier(load_transformer(folder, recipe.backbone), inherited.settings)
+    parts = load_transformer(folder, recipe.backbone), load_wording(folder)
+    classifier = as_classifier(*parts, inherited.settings)
     settings = _calibrate(segmenter, classifier, dev, dev_questions)
     labels = {"types": list(TYPES), "categories": list(CATEGORIES), "roles": list(ROLES)}
     data = list(dict.fromkeys([*inherited.data, *files.names]))
     manifest = Manifest("types", recipe.backbone, labels, data, settings)
     write_manifest(folder, manifest)
-    classifier = as_classifier(classifier.transformer, settings)
+    classifier = as_classifier(*parts, settings)
     scores = _segment_scores(replace(segmenter, classifier=classifier), dev)
     if dev_questions:
         overall = score_questions(classifier, dev_questions)["overall"]

@@ -76,7 +76,11 @@ def test_train_types_on_any_backbone(command, site, tiny_backbone, tmp_path, opt
     model = tmp_path / "m"
     settings = ["--backbone", tiny_backbone, "--epochs", 20, "--learning-rate", 0.005, *options]
     assert command("train", "types", site, questions, "-o", model, *settings)[0] == 0
-    assert {path.name for path in model.iterdir()} == {"adapter.safetensors", "manifest.json"}
+    assert {path.name for path in model.iterdir()} == {
+        "adapter.safetensors",
+        "wording.safetensors",
+        "manifest.json",
+    }
     call = ["evaluate", "types", site, questions, "--model", model, "--json"]
     _, [scores], _ = command(*call, "--baseline", site, "--baseline", questions)
     assert scores["overall"]["category, toikake"]["accuracy"] == 1

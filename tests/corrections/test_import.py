@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora.annotation.sheet import code_point_offset, utf16_offset
+from relations.pair_files import read_pairs
 
 
 @pytest.fixture
@@ -24,10 +25,12 @@ def test_accepted_predictions_come_back_unchanged(tool, export, imported, result
     assert (status, labelled) == (0, result)
 
 
-def test_pairs_come_back(tool, export, imported):
+def test_pairs_come_back(tool, export, imported, write):
     side = {"id": 1, "text": "Wide 😀?"}
     pair = {"a": side, "b": {"id": 2, "text": "Narrow?"}, "relation": "specific", "score": 0.6}
-    _, labelled, _ = imported(tool.accept(export(tool, [pair], "--task", "relations")))
+    accepted = tool.accept(export(tool, [pair], "--task", "relations"))
+    assert [pair.relation for pair in read_pairs([write(accepted)])] == ["specific"]
+    _, labelled, _ = imported(accepted)
     assert labelled == [{"reference": "Wide 😀?", "input": "Narrow?", "relation": "specific"}]
 
 

@@ -15,7 +15,7 @@ class Gap(NamedTuple):
 
 _EMOJI = "\U0001f300-\U0001faff\u2600-\u27bf\u2b50\u203c\u2049\ufe0e\ufe0f\u200d"
 _FACE = (
-    rf"(?:[{_EMOJI}]+|[mｍヽ＼\\]?[(（](?:[笑泣汗涙]|苦笑|(?=[^()（）]{{0,12}}[\^＾_＿><＞＜´`ω∀▽;；゜°＼Дд])"
+    rf"(?:[{_EMOJI}]++|[mｍヽ＼\\]?[(（](?:[笑泣汗涙]|苦笑|(?=[^()（）]{{0,12}}[\^＾_＿><＞＜´`ω∀▽;；゜°＼Дд])"
     r"[^()（）\nぁ-ん一-鿿]{1,14})[)）](?:[mｍノﾉ／/](?![A-Za-zァ-ヶ]))?|[\^＾][_＿]?[\^＾][;；]?|:-?\)|orz)"
 )
 _ORNAMENT = re.compile(rf"(?:{_FACE}|[…・.〜～~wｗ笑、]|[(（][^()（）\n]{{1,30}}[)）]){{1,8}}$")
@@ -51,6 +51,8 @@ _SHAPES = str.maketrans(
 )
 _MAY_QUOTE = "とっなの的みて(（はをが"
 _PLAIN_END = re.compile(r"[a-z]{4}(?<!prox)(?<!dept)\.$|[a-z]\?$")
+_LIST_ITEM = re.compile(r"(?P<bullet>[・○◯●■□◆◇☆★※*-])|[①-⑳]|[(（]?\d{1,2}[.)）．](?!\d)")
+_LONG_LINE = re.compile(r"[^\n]{12}[^、,\n]$")  # shorter items are the parts of one sentence
 _NEAR = 120  # characters on each side; a bound keeps the scan linear
 
 
@@ -91,6 +93,10 @@ def find_gaps(text: str, lang: str) -> Iterator[Gap]:
 
 def _ends_surely(before: str, blank: str, after: str, brackets: str, lang: str) -> bool:
     """The plain cases, which are most, and which the model would only slow."""
+    if "\n" in blank and (item := _LIST_ITEM.match(after)):
+        earlier = _LIST_ITEM.match(before.rpartition("\n")[2])
+        if earlier and earlier["bullet"] == item["bullet"] and _LONG_LINE.search(before):
+            return True
     if lang == "ja":
         closed = before[-1] in "。？！" and brackets == "outside"
         return closed and ("\n" in blank or (before[-1] == "。" and after[0] not in _MAY_QUOTE))

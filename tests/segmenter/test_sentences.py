@@ -31,6 +31,7 @@ def split(text, lang):
         "楽譜の♭は何ですか。|♨の意味も知りたいです。",
         "バージョン1.5に上げました。|戻せますか。",
         "質問は二つです。\n|①予約は必要ですか\n|②駐車場はありますか",
+        "○朝の便で着いてその日に帰ることは可能か\n|○泊まるならどのあたりが便利か",
     ],
 )
 def test_japanese(marked):
@@ -124,3 +125,8 @@ def test_topics_leave_out_the_words_of_asking():
 )
 def test_language(title, body, lang):
     assert detect_language(title, body) == lang
+
+
+def test_runs_of_emoji_do_not_make_the_patterns_backtrack():
+    text = ("あ" + "😢" * 30 + "漢\n") * 300
+    assert "".join(split(text, "ja")).count("漢") == 300

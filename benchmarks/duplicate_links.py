@@ -9,6 +9,7 @@ from pathlib import Path
 
 import toikake
 from corpora.reading import read_fields
+from relations.defaults import THRESHOLD
 from relations.labels import EQUIVALENT, GENERAL, SPECIFIC
 from relations.pair_files import LINKS_FILE, read_links
 
@@ -22,7 +23,7 @@ def found_links(dump: Path) -> dict[str, object]:
     judged = {frozenset([link.a.id, link.b.id]) for link in found.links}
     counts: dict[str, object] = {"marked": len(marked), "with both posts": len(links)}
     counts["judged"] = len(links & judged)
-    for threshold in (0.5, 0.3):
+    for threshold in (THRESHOLD, 0.2):
         pairs = found.cut(threshold).pairs()
         equivalent = [pair for pair in pairs if pair.relation == EQUIVALENT]
         for name, some in ((EQUIVALENT, equivalent), ("entailing", pairs)):

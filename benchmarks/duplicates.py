@@ -22,7 +22,7 @@ import numpy as np
 from backbone.hub import DEFAULT_BACKBONE
 from corpora.reading import read_fields
 from corpora.records import QUESTIONS
-from relations.evaluation import found_scores
+from relations.evaluation import THRESHOLDS, found_scores
 from relations.pair_files import read_pairs
 from relations.pairs import Pair, plain
 
@@ -51,12 +51,13 @@ def minhash(texts: Sequence[str]) -> Scored:
 
 
 def toikake(texts: Sequence[str]) -> Scored:
-    """The command, with its defaults."""
+    """The command with its defaults, but for a lower threshold, which costs no time."""
     posts = "".join(json.dumps({"id": n, "body": text}) + "\n" for n, text in enumerate(texts))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "posts.jsonl")
         path.write_text(posts)
         command = [sys.executable, "-m", "toikake", "duplicates", str(path)]
+        command += ["--threshold", str(min(THRESHOLDS))]
         lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     return [(pair["score"], pair["a"]["id"], pair["b"]["id"]) for pair in map(json.loads, lines)]
 
@@ -66,7 +67,7 @@ TOOLS: dict[str, Callable[[Sequence[str]], Scored]] = {
 }
 
 
-def quality(name: str, dev: list[Pair], test: list[Pair]) -> dict[str, float]:
+def quality(name: str, dev: list[Pair], test: list[Pair]) -> dict[float, dict[str, float]]:
     def scorer(pairs: list[Pair]) -> Callable[[float], dict[str, float]]:
         texts = {plain(text): text for pair in pairs for text in (pair.reference, pair.input)}
         keys, scored = list(texts), TOOLS[name](list(texts.values()))
@@ -75,7 +76,7 @@ def quality(name: str, dev: list[Pair], test: list[Pair]) -> dict[str, float]:
         )
 
     if name == "toikake":
-        return scorer(test)(0)
+        return dict(zip(THRESHOLDS, map(scorer(test), THRESHOLDS), strict=True))
     on_dev = scorer(dev)
 
     def f1(threshold: float) -> float:
@@ -85,7 +86,7 @@ def quality(name: str, dev: list[Pair], test: list[Pair]) -> dict[str, float]:
         )
 
     threshold = max(np.arange(0.2, 1, 0.02).tolist(), key=f1)
-    return {**scorer(test)(threshold), "threshold": threshold}
+    return {threshold: scorer(test)(threshold)}
 
 
 def speed(name: str, questions: Path) -> dict[str, float]:
@@ -115,7 +116,8 @@ def main() -> None:
         return
     for dev, test in zip(given.dev, given.test, strict=True):
         for name in TOOLS:
-            report(f"{test.name} {name}", quality(name, read_pairs([dev]), read_pairs([test])))
+            for threshold, scores in quality(name, read_pairs([dev]), read_pairs([test])).items():
+                report(f"{test.name} {name} at {threshold:.2f}", scores)
     if given.questions:
         times = {name: speed(name, given.questions) for name in TOOLS}
         for name, own in times.items():

@@ -1,16 +1,15 @@
 """What judged pairs amount to at a threshold: duplicates, clusters and redundant posts."""
 
 import heapq
-import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from corpora.records import CallError
-from relations.defaults import NEIGHBOURS, THRESHOLD
+from relations.defaults import THRESHOLD
 from relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
-from relations.linking import Link, Occurrence, link_questions
+from relations.linking import Link, Occurrence, Search, link_questions
 from relations.model import Model
 from relations.questions import PostQuestions
 
@@ -50,6 +49,7 @@ class Duplicates:
     floors: Mapping[str, float] = field(repr=False)
     relations: Collection[str] = (EQUIVALENT,)
     threshold: float = THRESHOLD
+    unjudged: int = 0  # the long shots that more effort would judge
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
@@ -119,24 +119,18 @@ class Duplicates:
 def find_duplicates(
     posts: Sequence[PostQuestions],
     model: Model,
+    search: Search,
     also: Collection[str] = (),
     threshold: float = THRESHOLD,
-    neighbours: int = NEIGHBOURS,
     clusters: bool = True,
-    threads: int | None = None,
-    on_progress: Callable[[float, str], None] = lambda share, words: None,
 ) -> Duplicates:
     """Judge the pairs that may be equivalent, or `also` related, or with `clusters` entailing."""
     if unknown := set(also) - set(RELATIONS[:-1]):
         raise CallError(f"cannot also report {min(unknown)!r}; use {', '.join(RELATIONS[1:-1])}")
-    if neighbours < 1:
-        raise CallError("`neighbours` is 1 or more")
     relations = tuple(name for name in RELATIONS if name == EQUIVALENT or name in also)
-    unjudged = Duplicates(posts, [], model.floors, relations, threshold)
-    judged = relations + ENTAILING * clusters
-    threads = threads or os.cpu_count() or 1
-    links = link_questions(posts, model, judged, neighbours, threads, on_progress)
-    return replace(unjudged, links=list(links))
+    empty = Duplicates(posts, [], model.floors, relations, threshold)  # checks the threshold first
+    links, unjudged = link_questions(posts, model, relations + ENTAILING * clusters, search)
+    return replace(empty, links=links, unjudged=unjudged)
 
 
 def _stars(

@@ -10,9 +10,11 @@ import numpy as np
 
 from corpora.errors import InputError
 from corpora.post import Post
+from relations.defaults import THRESHOLD
 from relations.duplicates import find_duplicates
 from relations.features import GROUPS, NAMES, PAPER_GROUPS
 from relations.labels import ENTAILING, EQUIVALENT, RELATIONS, UNRELATED
+from relations.linking import Search
 from relations.model import Model
 from relations.pairs import Pair, plain
 from relations.questions import PostQuestions
@@ -22,7 +24,7 @@ from segmenter.evaluation import tally
 
 Judged = tuple[Pair, Relation]
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+THRESHOLDS = (0.2, 0.3, THRESHOLD, 0.5, 0.6, 0.8)
 _RESAMPLES = 500
 _WORST = 20
 _ABLATIONS = {
@@ -98,7 +100,7 @@ def duplicate_scores(
     """Run `duplicates` on all the questions as one file, and score it over the labelled pairs."""
     texts = {plain(text): text for pair in pairs for text in (pair.reference, pair.input)}
     posts = [read(Post(body=text, id=key)) for key, text in texts.items()]
-    found = find_duplicates(posts, model, clusters=False, threads=1)
+    found = find_duplicates(posts, model, Search(), clusters=False)
     return {
         str(threshold): found_scores(
             pairs, [(d.a.id, d.b.id) for d in found.cut(threshold).pairs()]

@@ -1,13 +1,17 @@
 """Judging which questions of a collection of posts relate, without trying every pair."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import math
+import os
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from backbone.int8 import Array
+from corpora.records import CallError
+from relations.defaults import EFFORT, NEIGHBOURS
 from relations.features import closeness
 from relations.model import Model
 from relations.neighbours import nearest
@@ -15,6 +19,8 @@ from relations.pairs import plain
 from relations.questions import PostQuestions, Question
 from relations.verdict import IDENTICAL, Relation
 
+_CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot
+_FREE_LONG_SHOTS = 3_000  # whatever the effort, as so few take only seconds
 _CHUNK = 256  # pairs between reports of progress
 
 
@@ -58,15 +64,28 @@ class Link:
         return self.forward is IDENTICAL
 
 
+@dataclass(frozen=True)
+class Search:
+    """How hard pairs are looked for."""
+
+    neighbours: int = NEIGHBOURS
+    effort: float = EFFORT
+    threads: int = field(default_factory=lambda: os.cpu_count() or 1)
+    on_progress: Callable[[float, str], None] = lambda share, words: None
+
+    def __post_init__(self) -> None:
+        if not (self.neighbours >= 1 and 0 <= self.effort < math.inf):
+            raise CallError("`neighbours` is 1 or more, and `effort` 0 or more")
+
+
 def link_questions(
-    posts: Sequence[PostQuestions],
-    model: Model,
-    relations: Collection[str],
-    neighbours: int,
-    threads: int,
-    on_progress: Callable[[float, str], None] = lambda share, words: None,
-) -> Iterator[Link]:
-    """Judge the pairs from different posts that stand a chance of one of `relations`."""
+    posts: Sequence[PostQuestions], model: Model, relations: Collection[str], search: Search
+) -> tuple[list[Link], int]:
+    """Judge the pairs from different posts that stand a chance of one of `relations`.
+
+    Also returns how many long shots were left unjudged for want of effort.
+    """
+    links: list[Link] = []
     originals: list[Occurrence] = []
     vectors: list[Array] = []
     for copies, vector in _by_wording(posts):
@@ -76,7 +95,7 @@ def link_questions(
         for copy in copies:
             if _may_match(original, copy):
                 a, b = sorted([original, copy], key=lambda occurrence: occurrence.post)
-                yield Link(a, b, IDENTICAL, IDENTICAL)
+                links.append(Link(a, b, IDENTICAL, IDENTICAL))
 
     analysed = [
         model.comparer.analyse(original.question.wording, vector)
@@ -84,22 +103,27 @@ def link_questions(
     ]
     floor = min(model.floors[name] for name in relations)
     hopeful = {
-        (row, other) if originals[row].post < originals[other].post else (other, row)
-        for row, others in enumerate(nearest(np.array(vectors), neighbours, threads))
+        (row, other) if originals[row].post < originals[other].post else (other, row): close
+        for row, others in enumerate(nearest(np.array(vectors), search.neighbours, search.threads))
         for other in others
         if _may_match(originals[row], originals[other])
-        and closeness(analysed[row], analysed[other]) >= floor
+        and (close := closeness(analysed[row], analysed[other])) >= floor
     }
+    long_shots = max(_FREE_LONG_SHOTS, round(search.effort * len(originals)))
+    count = sum(close >= _CLOSE for close in hopeful.values()) + long_shots
+    chosen = sorted(hopeful, key=hopeful.__getitem__, reverse=True)[:count]
 
     def judge(rows: tuple[int, int]) -> Link:
-        a, b = (analysed[row] for row in rows)
-        return Link(originals[rows[0]], originals[rows[1]], *model.judge(a, b), closeness(a, b))
+        a, b = rows
+        return Link(
+            originals[a], originals[b], *model.judge(analysed[a], analysed[b]), hopeful[rows]
+        )
 
-    candidates = sorted(hopeful)
-    with ThreadPoolExecutor(threads) as pool:  # the encoder releases the interpreter's lock
-        for start in range(0, len(candidates), _CHUNK):
-            on_progress(start / len(candidates), f"{start:,} of {len(candidates):,} pairs")
-            yield from pool.map(judge, candidates[start : start + _CHUNK])
+    with ThreadPoolExecutor(search.threads) as pool:  # the encoder releases the interpreter's lock
+        for start in range(0, len(chosen), _CHUNK):
+            search.on_progress(start / len(chosen), f"{start:,} of {len(chosen):,} pairs")
+            links += pool.map(judge, chosen[start : start + _CHUNK])
+    return links, len(hopeful) - len(chosen)
 
 
 def _by_wording(posts: Sequence[PostQuestions]) -> list[tuple[list[Occurrence], Array]]:

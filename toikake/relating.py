@@ -6,9 +6,10 @@ from pathlib import Path
 
 from backbone.runtime import Device
 from corpora.post import Post
-from relations.defaults import NEIGHBOURS, THRESHOLD
+from relations.defaults import EFFORT, NEIGHBOURS, THRESHOLD
 from relations.duplicates import Duplicates, find_duplicates
 from relations.folders import relations_folder
+from relations.linking import Search
 from relations.model import Model, load_model
 from relations.questions import PostQuestions
 from relations.reader import load_reader, read_posts
@@ -27,6 +28,7 @@ def duplicates(
     also: Collection[str] = (),
     threshold: float = THRESHOLD,
     neighbours: int = NEIGHBOURS,
+    effort: float = EFFORT,
     models: Models = (),
     device: Device = "cpu",
 ) -> Duplicates:
@@ -35,10 +37,10 @@ def duplicates(
     The result gives `pairs()`, `clusters()` and the `redundant()` posts, and can be `cut` at
     another threshold. `also` names relations to report besides equivalent.
     """
-    folders = model_folders(models)
+    folders, search = model_folders(models), Search(neighbours, effort)
     asked = [questions for _, questions in read_posts(posts, _reader(folders, device))]
     wanted = [also] if isinstance(also, str) else also
-    return find_duplicates(asked, _model(folders, device), wanted, threshold, neighbours)
+    return find_duplicates(asked, _model(folders, device), search, wanted, threshold)
 
 
 @lru_cache(maxsize=2)

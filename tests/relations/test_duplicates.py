@@ -87,6 +87,14 @@ def test_a_post_that_repeats_itself_is_matched_once():
     ]
 
 
+def test_long_shots_past_the_effort_are_counted(monkeypatch):
+    monkeypatch.setattr("relations.linking._FREE_LONG_SHOTS", 0)
+    posts = [RUST, RUST_AGAIN, "What gets corrosion off my bicycle?"]
+    hasty, thorough = (toikake.duplicates(posts, effort=effort) for effort in (0, 10))
+    assert (ids(hasty), len(hasty.links), hasty.unjudged) == ([(1, 2)], 1, 2)
+    assert (len(thorough.links), thorough.unjudged) == (3, 0)
+
+
 def judged(count, *links):
     """Posts 0, 1, 2... of one question each, linked as given."""
     question = Question(0, 0, "", "")

@@ -21,7 +21,7 @@ PAIRS = [
     (KETTLE, "Who invented the electric kettle?", "unrelated"),
     (
         "自転車のサビの落とし方を教えてください",
-        "自転車の錆はどうやって取ればいいですか？",
+        "自転車のサビはどうやって取ればいいですか？",
         "equivalent",
     ),
     ("おすすめの映画を教えてください", "おすすめのホラー映画を教えてください", "specific"),

@@ -14,7 +14,7 @@ import typer
 from corpora.post import Post, post_fields
 from corpora.records import CallError, Fields
 from corpora.shapes import POST_COLUMNS, Shape
-from relations.defaults import NEIGHBOURS, THRESHOLD
+from relations.defaults import EFFORT, NEIGHBOURS, THRESHOLD
 from relations.folders import relations_folder
 from toikake.commands import relations_index, relations_training
 from toikake.commands import relations_views as views
@@ -68,6 +68,9 @@ def duplicates(
         float, typer.Option(min=0, max=1, help="The probability from which a pair is reported.")
     ] = THRESHOLD,
     neighbours: NeighboursOption = NEIGHBOURS,
+    effort: Annotated[
+        float, typer.Option(min=0, help="How many long shots to judge, for each question.")
+    ] = EFFORT,
     clusters: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Also write clusters, each under its widest question."),
@@ -82,6 +85,7 @@ def duplicates(
 ) -> int:
     """Find the questions that different posts share: a line for each pair."""
     from relations.duplicates import find_duplicates
+    from relations.linking import Search
     from relations.model import load_model
     from toikake.runs.pool import available_cores
     from toikake.runs.run import open_results, run
@@ -110,12 +114,12 @@ def duplicates(
         step = QuestionsStep(tuple(models or ()), device, lang)
         status = run(step, replace(options, output=None, to=None), Sink(keep))
         with progress_bar("comparing") as update:
-            threads = options.workers or available_cores()
-            found = find_duplicates(
-                asked, model, also or (), threshold, neighbours, bool(clusters), threads, update
-            )
+            search = Search(neighbours, effort, options.workers or available_cores(), update)
+            found = find_duplicates(asked, model, search, also or (), threshold, bool(clusters))
         pairs = found.pairs()
         summary = f"pairs judged: {len(found.links):,}; reported: {len(pairs):,}"
+        if found.unjudged:
+            summary += f"; long shots not judged (see --effort): {found.unjudged:,}"
         for pair in pairs:
             write_pair(pair.to_dict())
         if write_cluster:

@@ -11,7 +11,12 @@ from corpora.post import Post, as_post
 from corpora.records import POSTS, Kind, Reject
 from corpora.segments import CATEGORIES, TYPES, Segment, Span, check_label
 
-LABELS_OR_POSTS = Kind("labelled post", ("segments",), POSTS.optional, otherwise=POSTS)
+LABELS_OR_POSTS = Kind(
+    "labelled post",
+    ("segments",),
+    POSTS.optional,
+    otherwise=Kind("labelled post", ("sentences",), POSTS.optional, otherwise=POSTS),
+)
 
 
 @dataclass(frozen=True)
@@ -22,11 +27,13 @@ class LabelledPost:
     segments: tuple[Segment, ...]
 
 
-def read_labelled(paths: Sequence[Path], texts: Sequence[Path] = ()) -> list[LabelledPost]:
+def read_labelled(
+    paths: Sequence[Path], texts: Sequence[Path] = (), needs_segments: bool = True
+) -> list[LabelledPost]:
     posts = []
     for place, fields in joined_records(paths, texts):
         try:
-            posts.append(as_labelled(fields))
+            posts.append(as_labelled(fields if needs_segments else {"segments": [], **fields}))
         except RecordError as error:
             raise InputError(f"{place}: {error}") from error
     if not posts:

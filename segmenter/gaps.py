@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from segmenter.verbatim import HIDDEN_CODE, HIDDEN_URL
+from segmenter.words import word_classes
 
 
 class Gap(NamedTuple):
@@ -20,7 +21,7 @@ _FACE = (
 )
 _ORNAMENT = re.compile(rf"(?:{_FACE}|[…・.〜～~wｗ笑、]|[(（][^()（）\n]{{1,30}}[)）]){{1,8}}$")
 _PREDICATE = "(?:[でま]す|[でま]した|ません|さい|ない|[すうん][かね]|よね?)"
-_CLOSERS = "」』）)】”’\"'\\]"
+_CLOSERS = "｣」』）)】”’\"'\\]"
 _MARKS = {
     "ja": re.compile(
         rf"[。．｡？?！!][。．｡？?！!{_CLOSERS}]*(?:{_FACE}(?![のをがは])){{0,3}}\s*"
@@ -37,7 +38,7 @@ _CONTINUES = re.compile(
     rf"[、,，。？?！!{_CLOSERS}]|って|と(?:[い言思聞書の、]|か[^げ])|など|[のをがはにで]?\s*$|[をがのも][^ぁ-ん]"
 )
 _STRAY = re.compile(rf"(?:[^\w\n{HIDDEN_CODE}{HIDDEN_URL}]|[_wｗ笑])+(?:\n|$)")
-_BRACKET = re.compile("[「『（(]|([」』）)])")
+_BRACKET = re.compile("[「｢『（(]|([」｣』）)])")
 _SHAPES = str.maketrans(
     {
         **dict.fromkeys(range(ord("ぁ"), ord("ゖ") + 1), "h"),
@@ -49,7 +50,7 @@ _SHAPES = str.maketrans(
         **dict.fromkeys(map(ord, "\0\r\n\t\u3000"), " "),
     }
 )
-_MAY_QUOTE = "とっなの的みて(（はをが"
+_MAY_QUOTE = "とっなの的みて(（はをがに"
 _PLAIN_END = re.compile(r"[a-z]{4}(?<!prox)(?<!dept)\.$|[a-z]\?$")
 _LIST_ITEM = re.compile(r"(?P<bullet>[・○◯●■□◆◇☆★※*-])|[①-⑳]|[(（]?\d{1,2}[.)）．](?!\d)")
 _LONG_LINE = re.compile(r"[^\n]{12}[^、,\n]$")  # shorter items are the parts of one sentence
@@ -98,8 +99,11 @@ def _ends_surely(before: str, blank: str, after: str, brackets: str, lang: str) 
         if earlier and earlier["bullet"] == item["bullet"] and _LONG_LINE.search(before):
             return True
     if lang == "ja":
-        closed = before[-1] in "。？！" and brackets == "outside"
-        return closed and ("\n" in blank or (before[-1] == "。" and after[0] not in _MAY_QUOTE))
+        if brackets != "outside":
+            return False
+        if "\n" in blank:
+            return before[-1] in "。？！" and after[0] not in "とっ" and not _STRAY.match(after)
+        return before.endswith(("。", "す．", "た．", "ん．")) and after[0] not in _MAY_QUOTE
     if brackets == "outside" and blank and before[-1] in "?!.":
         if before[-1] != "." and "\n" in blank:
             return True
@@ -156,13 +160,30 @@ def _common_features(
 
 
 def _japanese_features(before: str, kind: str, after: str, style: str) -> list[str]:
-    features = []
+    features, bare = [], ""
     # Whether the words before a face mark or an aside could end a sentence is what decides.
     if before[-1].translate(_SHAPES) not in "hk。？" and (
         ornament := _ORNAMENT.search(before[-32:])
     ):
-        bare = _printable(before[: -len(ornament[0])][-3:])
+        bare = _printable(before[: -len(ornament[0])][-8:])
         features += [f"ornament {kind}", *(f"<{bare[-size:]}" for size in (1, 2, 3))]
+    # The part of speech on each side carries over to words that training never saw.
+    ending = ["", *word_classes((bare or before)[-8:])][-1]
+    opening = [*word_classes(after[:5]), ""][0]
+    features += [
+        f"{kind} after {ending}",
+        f"{kind} after {ending[:3]} {style}",
+        f"{kind} after {ending} {after[0].translate(_SHAPES)}",
+        f"{kind} before {opening}",
+        f"{kind} between {ending[:3]} {opening[:3]}",
+        f"{kind} stray {bool(_STRAY.match(after))}",
+    ]
+    line, next_line = before.rpartition("\n")[2], after.partition("\n")[0].rstrip()
+    features += [
+        f"{kind} size {ending[:2]}{min(len(line) // 4, 8)}",
+        f"{kind} next ends {ending[:2]}{_printable(next_line[-2:])}",
+        f"{kind} opened {ending[:2]}{line[0]}",
+    ]
     before, after = _printable(before[-6:]), _printable(after[:4])
     side = "" if kind == "line" else "'"
     features += [f"<{side}{before[-size:]}" for size in (1, 2, 3, 4, 6)]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
     from segmenter.classifier import Classifier, Reading
 
 # The transformer's share in each decision; the rest is the CRF's.
-_PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.6, 0.7, 0.5
+_PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.55, 0.7, 0.4
 
 
 class Analysis(NamedTuple):

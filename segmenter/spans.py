@@ -15,7 +15,7 @@ _UNLIKELY = 0.05
 _TINY = 1e-6
 # A segment is worth its chance of being exact, and a share of its chance of holding a question
 # at all: otherwise a sure question would be lost for doubt about where it starts.
-_CORE_WORTH, _COST = 0.3, 0.52
+_CORE_WORTH, _COST = 0.45, 0.62
 
 
 class Place(NamedTuple):

@@ -75,7 +75,7 @@ _MECAB_CHUNK = 2_000  # characters; MeCab slows on long runs, and crashes past a
 
 
 def _japanese_words(text: str) -> Words:
-    parse, kind_of_context = _mecab()
+    parse, kind_of_context, _ = _mecab()
     text = " ".join(text.split())
     cells: list[str] = []
     for start in range(0, len(text), _MECAB_CHUNK):
@@ -86,9 +86,16 @@ def _japanese_words(text: str) -> Words:
     return Words(forms, list(map(_JAPANESE_KINDS.get, forms, kinds)))
 
 
+def word_classes(text: str) -> list[str]:
+    """The part of speech and inflection of each word in a short Japanese text."""
+    parse, _, class_of_context = _mecab()
+    cells = parse(" ".join(normalise(text).split())).split("\t")
+    return [class_of_context[context] for context in cells[1::2]]
+
+
 @cache
-def _mecab() -> tuple[Callable[[str], str], dict[str, str]]:
-    """A parser to `word TAB context id TAB ...`, and the kind of word that each id stands for.
+def _mecab() -> tuple[Callable[[str], str], dict[str, str], dict[str, str]]:
+    """A parser to `word TAB context id TAB ...`, and each id's kind and class of word.
 
     The id implies the part of speech, and costs a third as much as reading the features.
     """
@@ -98,13 +105,15 @@ def _mecab() -> tuple[Callable[[str], str], dict[str, str]]:
         f'-r "{folder.as_posix()}/mecabrc" -d "{folder.as_posix()}" '
         f'-O "" -F "{layout}" -U "{layout}" -E ""'
     )
-    kinds = {}
+    kinds, classes = {}, {}
     for line in (folder / "left-id.def").read_text(encoding="utf-8").splitlines():
         context, _, features = line.partition(" ")
+        part, subpart, _, _, _, inflection, *_ = features.split(",")
+        classes[context] = f"{part} {subpart} {inflection[:3]}"
         if features.startswith("名詞") and "副詞可能" not in features and "数詞" not in features:
             kinds[context] = TOPIC
         elif features.startswith(("名詞", "動詞,一般", "形容詞,一般", "形状詞,一般")):
             kinds[context] = CONTENT
         else:
             kinds[context] = FUNCTION
-    return tagger.parse, kinds
+    return tagger.parse, kinds, classes

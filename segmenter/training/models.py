@@ -53,7 +53,8 @@ class Files:
 
 def train_sentences_model(files: Files, folder: Path, seed: int = 0) -> Manifest:
     dev = [text for path in files.dev for text in read_split_texts(path)]
-    languages = train_sentences(read_labelled(files.train, files.texts), folder, seed)
+    posts = read_labelled(files.train, files.texts, needs_segments=False)
+    languages = train_sentences(posts, folder, seed)
     manifest = Manifest("sentences", labels={"languages": languages}, data=files.names)
     write_manifest(folder, manifest)
     split = our_splitter(load_splitter(folder))

@@ -28,12 +28,16 @@ from toikake.terminal import say
 
 
 def train_sentences(
-    files: LabelledFiles, output: ModelOutputOption, dev: DevOption = None, seed: SeedOption = 0
+    files: LabelledFiles,
+    output: ModelOutputOption,
+    dev: DevOption = None,
+    texts: TextsOption = None,
+    seed: SeedOption = 0,
 ) -> None:
     """Train the sentence splitter on posts with `sentences`."""
     from segmenter.training.models import Files, train_sentences_model
 
-    report_model(train_sentences_model(Files(files, dev or ()), output, seed), output)
+    report_model(train_sentences_model(Files(files, dev or (), texts or ()), output, seed), output)
 
 
 def train_segments(
@@ -67,7 +71,9 @@ def train_types(
         str | None, typer.Option(metavar="NAME|DIR", help="Instead of the shipped model's.")
     ] = None,
     layers: Annotated[int, typer.Option(min=1, help="How many of the backbone's to use.")] = 8,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the data.")] = 2,
+    epochs: Annotated[
+        int, typer.Option(min=0, help="Passes; 0 refits only the word model and scores.")
+    ] = 2,
     learning_rate: Annotated[
         float | None, typer.Option(min=0, help="Default: 0.001, or 0.0003 with --base.")
     ] = None,

@@ -25,7 +25,7 @@ _FUSED = "com.microsoft"
 
 def weight_reader(checkpoint: Path) -> Callable[[str], Array]:
     """Read a checkpoint's tensors by their names in a bare encoder."""
-    file = safe_open(checkpoint, framework="numpy")
+    file: Any = safe_open(checkpoint, framework="numpy")
     stored = {
         key.replace(".gamma", ".weight").replace(".beta", ".bias"): key
         for key in file.keys()  # noqa: SIM118  # not a dict
@@ -85,7 +85,7 @@ def build_graph(
         hidden = add_and_normalise(f"{layer}.output", narrowed, hidden)
     nodes[-1].output[0] = "hidden"
 
-    shape = [1, "tokens", config["hidden_size"]]
+    shape: list[int | str] = [1, "tokens", config["hidden_size"]]
     source, result = (
         helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
         for name in ("vectors", "hidden")

@@ -92,7 +92,7 @@ def read_niilc(path: Path) -> list[tuple[str, str]]:
     """NIILC's questions, each with its answer type."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
         try:
-            root = etree.parse(file, etree.XMLParser(resolve_entities=False)).getroot()
+            root = etree.fromstring(file.read(), etree.XMLParser(resolve_entities=False))
         except etree.XMLSyntaxError as error:
             raise InputError(f"{path}: {error}; give one of NIILC's XML files") from error
     questions = [

@@ -104,7 +104,8 @@ class Classifier:
 
     def _sentence_vectors(self, window: Window) -> Array:
         hidden = self.transformer.encode(window.ids, window.marks)
-        return np.stack([hidden[a:b].mean(axis=0) + hidden[b - 1] for a, b in window.sentences]) / 2
+        pooled = [(hidden[a:b].mean(axis=0) + hidden[b - 1]) / 2 for a, b in window.sentences]
+        return np.array(pooled, np.float32)
 
 
 def load_classifier(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,8 +75,8 @@ def _hashes(names: Sequence[str]) -> NDArray[np.int64]:
 def save_crfs(path: Path, names: Sequence[str], crfs: Sequence[Weights]) -> None:
     states = np.hstack([crf.states for crf in crfs]).astype(np.float16)
     used = np.flatnonzero(states.any(axis=1))
-    tensors = {
-        "features": np.frombuffer("\0".join(names[row] for row in used).encode(), np.uint8),
+    tensors: dict[str, NDArray[Any]] = {
+        "features": np.frombuffer("\0".join(names[row] for row in used.tolist()).encode(), np.uint8),
         "states": np.ascontiguousarray(states[used]),
         "prior": np.concatenate([crf.prior for crf in crfs]),
         **{f"transitions.{index}": crf.transitions for index, crf in enumerate(crfs)},

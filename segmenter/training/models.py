@@ -84,7 +84,8 @@ def train_segments_model(
         own = [post for post in posts if post.lang == lang]
         own_dev = [post for post in gold_posts(dev, splitter) if post.lang == lang]
         on_language(lang, len(own))
-        settings[lang] = train_tagger(own, own_dev, base and load_tagger(lang, base), folder, seed)
+        start = load_tagger(lang, base) if base else None
+        settings[lang] = train_tagger(own, own_dev, start, folder, seed)
     labels = {"languages": languages, "types": list(TYPES), "roles": list(ROLES)}
     manifest = Manifest("segments", labels=labels, data=files.names, settings=settings)
     write_manifest(folder, manifest)

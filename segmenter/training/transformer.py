@@ -76,7 +76,7 @@ def _loss(network: Network, batch: Sequence[Example]) -> Tensor:
             pooling[row, sentence, start:end] = 0.5 / (end - start)
             pooling[row, sentence, end - 1] += 0.5
     vectors = pooling.to(hidden.device) @ hidden
-    total = hidden.new_zeros(())
+    total: Tensor = hidden.new_zeros(())
     for head, weight in _WEIGHTS.items():
         if targets := [
             (row, t) for row, e in enumerate(batch) for t in e.targets if t.head == head

@@ -56,7 +56,7 @@ def _run_options(
         _option(
             "--format",
             metavar="FORMAT",
-            help=f"Instead of telling it from each file: {', '.join(Format.__args__)}.",  # type: ignore[attr-defined]
+            help=f"Instead of telling it from each file: {', '.join(Format.__args__)}.",
         ),
     ] = None,
     columns: Annotated[

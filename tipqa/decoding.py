@@ -1,16 +1,23 @@
 """From one window's token vectors to a span of characters."""
 
+import re
+from bisect import bisect_left
+from itertools import takewhile
+
 import numpy as np
 
 from backbone.int8 import Array
 from backbone.runtime import Transformer, softmax
 from corpora.segments import Span
 from tipqa.heads import FIRST, INSETS, INSIDE, LAST, MAX_SENTENCES, sentence_ranges
+from tipqa.metrics import CORRECT_OVERLAP
 from tipqa.windows import Tokens
 
 _MAX_PHRASE_TOKENS = 40
 _EDGES_KEPT = 12
 _SPANS_KEPT = 64
+_CORRECT_BONUS = 0.5  # beside its overlap, for a run that would count as correct
+_LIST_ITEM = re.compile(r"[-*•・①-⑳]|\d{1,2}[.)．）]")
 
 
 def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Span, float]:
@@ -35,7 +42,7 @@ def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Spa
 def best_sentences(
     model: Transformer, vectors: Array, tokens: Tokens, sentences: list[Span]
 ) -> tuple[Span, float]:
-    """The run of sentences with the highest expected overlap F1, and that expectation.
+    """The run of sentences that is expected to score best, and its expected overlap F1.
 
     Where the model wavers between two runs, this takes what they share or what joins them,
     which is nearer the truth on average than the likelier of the two.
@@ -56,6 +63,17 @@ def best_sentences(
     spans = np.array(list(ranges))
     starts, ends = spans[first[kept], 0], spans[last[kept], 1]
     shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
-    expected = 2 * shared / np.add.outer(ends - starts, ends - starts) @ chances[kept]
-    best = expected.argmax()
-    return (int(starts[best]), int(ends[best])), float(expected[best])
+    overlaps = 2 * shared / np.add.outer(ends - starts, ends - starts)
+    best = ((overlaps + _CORRECT_BONUS * (overlaps >= CORRECT_OVERLAP)) @ chances[kept]).argmax()
+    span = int(starts[best]), int(ends[best])
+    return with_its_list(tokens.text, span, sentences), float(overlaps[best] @ chances[kept])
+
+
+def with_its_list(text: str, span: Span, sentences: list[Span]) -> Span:
+    """An answer that ends in a colon takes what that announces: one sentence, or a list."""
+    start, end = span
+    if text[end - 1] not in ":：":
+        return span
+    following = sentences[bisect_left(sentences, (end, end)) :][:MAX_SENTENCES]
+    items = list(takewhile(lambda sentence: _LIST_ITEM.match(text, sentence[0]), following))
+    return start, (items or following[:1] or [span])[-1][1]

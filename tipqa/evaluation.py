@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from corpora.post import Post
+from corpora.post import Post, Reply
 from segmenter.pipeline import Segmenter
 from tipqa.gold import post_questions
 from tipqa.metrics import Outcome, Prediction, Row, compare, mean, no_answer_scores, summarise
@@ -83,8 +83,8 @@ def reply_choice(
         questions = [segment.text for segment in segmenter.segment(post).segments]
         picks[BASELINE] += [true == 0] * len(questions)  # it takes the first
         for name, reader in readers.items():
-            answers = reader.answer_all(questions, whole.post, replies)
-            picks[name] += [answer and answer.reply == true for answer in answers]
+            answers = reader.answer_all(questions, whole.post, list(map(Reply, replies)))
+            picks[name] += [answer.reply == true if answer else None for answer in answers]
     return {
         name: {
             "n": len(own),

@@ -36,10 +36,12 @@ class ExampleMaker:
     vocabulary: Vocabulary
     split: Callable[[str], list[Span]]
     rng: random.Random
+    mismatched: float = 0.0  # how often a factoid question is also shown with another's passage
 
     def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[Example]:
         """One pass over the questions, with crops and neighbours drawn anew."""
         neighbours = Neighbours(questions, self.rng)
+        factoids = [gold for gold in questions if gold.style == "phrase"]
         for gold in questions:
             question = self._question(gold)
             cropped = gold.style == "phrase" or gold.answers is None
@@ -50,6 +52,10 @@ class ExampleMaker:
             other = self.rng.choice(questions)
             if other.style != gold.style and self.rng.random() < 2 * _WITH_OTHER_STYLE:
                 shown.append(replace(other, answers=(), related=False))
+            if gold.style == "phrase" and self.mismatched and self.rng.random() < self.mismatched:
+                other = self.rng.choice(factoids)
+                if other.context != gold.context:
+                    shown.append(replace(other, answers=(), related=False))
             for each in shown:
                 context = tokenize(self.vocabulary, each.context)
                 if question and context:

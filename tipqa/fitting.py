@@ -28,12 +28,13 @@ def fit_adapter(
     base: Path | None,
     folder: Path,
     epochs: int,
+    mismatched: float,
     schedule: Schedule,
     on_step: Callable[[int, int, float], None],
 ) -> None:
     """Write an adapter into `folder`, going on from that of `base` if there is one."""
     rng = random.Random(schedule.seed)
-    maker = ExampleMaker(load_vocabulary(backbone), split, rng)
+    maker = ExampleMaker(load_vocabulary(backbone), split, rng, mismatched)
     batches = [
         batch
         for _ in range(epochs)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from backbone.errors import ModelError
 from backbone.int8 import Array
 from backbone.manifest import read_manifest
 from backbone.runtime import Device, Transformer, load_transformer
+from corpora.post import Reply
 from corpora.segments import Span
 from segmenter.language import detect_language
 from segmenter.sentences import Splitter, load_splitter
@@ -30,6 +32,7 @@ from tipqa.windows import (
 )
 
 _POST_SHARE = 0.5  # of a reply's relatedness; the rest is told from the question alone
+_ACCEPTED_LEAD = 0.05  # good replies all score near 1; among those, the asker knows best
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ class Reading:
     """The best span of a context, before it is decided whether that is an answer."""
 
     span: Span
-    style: Style
+    style: Style  # the context's own, whichever was asked for
     related: float  # log odds that the context is about the question
     answered: float  # log odds that, if so, it answers
     confidence: float  # in this span, if it does
@@ -89,27 +92,28 @@ class Reader:
         self,
         questions: Sequence[str],
         post: str,
-        replies: Sequence[str],
+        replies: Sequence[Reply],
         style: Style | None = None,
     ) -> list[Answer | None]:
         """For each question of a post, the best answer among all its replies."""
         if not questions or not replies:
             return [None] * len(questions)
-        check_size(questions, replies, "reply")
+        check_size(questions, [reply.text for reply in replies], "reply")
         # A question may be as bare as "Why?"; the post's opening tells what a reply is about.
         opening = tokenize(self.model.vocabulary, post)[:QUESTION_TOKENS]
         found: list[list[tuple[float, Answer]]] = [[] for _ in questions]
         for index, reply in enumerate(replies):
-            context = self._prepare(reply)
+            context = self._prepare(reply.text)
             if not context.windows:
                 continue
             to_post = float(self._encode(opening, context.windows[0])[0][RELATED])
             for question, answers in zip(questions, found, strict=True):
-                if reading := self._read(question, context, style):
+                if reading := self._read(question, context, style, kind="sentences"):
                     related = reading.related + _POST_SHARE * (to_post - reading.related)
                     reading = replace(reading, related=related)
-                    if answer := self._decide(reading, reply):
-                        answers.append((_rank(reading), replace(answer, reply=index)))
+                    if answer := self._decide(reading, reply.text):
+                        rank = reading.score + (_ACCEPTED_LEAD if reply.accepted else 0)
+                        answers.append((rank, replace(answer, reply=index)))
         return [max(each, key=lambda pair: pair[0])[1] if each else None for each in found]
 
     def _decide(self, reading: Reading | None, context: str) -> Answer | None:
@@ -122,25 +126,23 @@ class Reader:
         tokens = tokenize(self.model.vocabulary, text)
         return Context(text, list(slide(tokens, CONTEXT_TOKENS, OVERLAP_TOKENS)), self.splitter)
 
-    def _read(self, question: str, context: Context, style: Style | None) -> Reading | None:
+    def _read(
+        self, question: str, context: Context, style: Style | None, kind: Style | None = None
+    ) -> Reading | None:
+        """`kind` is the context's own style. Unless it is known, the first window tells it."""
+        readings = []
         asked = tokenize(self.model.vocabulary, question)
-        readings = (
-            self._read_window(part, window, context, style)
-            for part in slide(asked, QUESTION_TOKENS, QUESTION_TOKENS // 4)
-            for window in context.windows
-        )
+        parts = slide(asked, QUESTION_TOKENS, QUESTION_TOKENS // 4)
+        for part, window in product(parts, context.windows):
+            odds, vectors = self._encode(part, window)
+            kind = kind or ("phrase" if odds[PHRASE] > 0 else "sentences")
+            if (style or kind) == "phrase":
+                span, confidence = best_phrase(self.model, vectors, window)
+            else:
+                span, confidence = best_sentences(self.model, vectors, window, context.sentences)
+            related, answered = float(odds[RELATED]), float(odds[ANSWERED])
+            readings.append(Reading(span, kind, related, answered, confidence))
         return max(readings, key=_rank, default=None)
-
-    def _read_window(
-        self, question: Tokens, window: Tokens, context: Context, style: Style | None
-    ) -> Reading:
-        odds, vectors = self._encode(question, window)
-        learnt: Style = "phrase" if odds[PHRASE] > 0 else "sentences"
-        if (style or learnt) == "phrase":
-            span, confidence = best_phrase(self.model, vectors, window)
-        else:
-            span, confidence = best_sentences(self.model, vectors, window, context.sentences)
-        return Reading(span, learnt, float(odds[RELATED]), float(odds[ANSWERED]), confidence)
 
     def _encode(self, question: Tokens, context: Tokens) -> tuple[Array, Array]:
         """The `window` head's log odds, and the vectors of the context's tokens."""

@@ -11,9 +11,9 @@ from tipqa.reader import Reader
 
 DEFAULT_THRESHOLDS: dict[Style, float] = {"phrase": 0.1, "sentences": 0.4}
 
-# Refusing a reply to another post counts for this much beside answering from the right one.
-_NEIGHBOUR_WEIGHT = 0.25
-_CANDIDATES = np.arange(1, 20) / 20
+# The threshold is the best of those that refuse this share of replies to other posts.
+_REFUSED = 0.82
+_CANDIDATES = np.arange(1, 91) / 100
 
 
 def choose_thresholds(
@@ -31,7 +31,7 @@ def choose_thresholds(
         if not others and all(question.answers for question in own):
             grid = np.array([thresholds[style]])  # nothing here tells when to refuse
         f1, refused = _mean_f1(reader, own, grid), _mean_f1(reader, others, grid)
-        best = int((f1 + _NEIGHBOUR_WEIGHT * refused).argmax())
+        best = int(np.where(refused >= min(_REFUSED, refused.max()), f1, -1).argmax())
         thresholds[style] = float(grid[best])
         scores[f"overlap F1, {style}"] = round(float(f1[best]), 4)
         if others:

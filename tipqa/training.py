@@ -38,6 +38,7 @@ class Recipe:
     learning_rate: float = 6e-4
     seed: int = 0
     cuda: bool = False
+    mismatched: float = 0.3
 
 
 def in_regime(questions: Sequence[GoldQuestion], regime: Regime) -> list[GoldQuestion]:
@@ -73,7 +74,17 @@ def train_reader(
 
     split = partial(split_sentences, load_splitter())
     schedule = Schedule(recipe.learning_rate, recipe.seed, recipe.cuda)
-    fit_adapter(questions, split, backbone, recipe.base, folder, recipe.epochs, schedule, on_step)
+    fit_adapter(
+        questions,
+        split,
+        backbone,
+        recipe.base,
+        folder,
+        recipe.epochs,
+        recipe.mismatched,
+        schedule,
+        on_step,
+    )
     styles |= set(base.labels.get("styles", ()))  # type: ignore[arg-type]
     manifest = Manifest(
         TASK,

@@ -90,8 +90,7 @@ class Answerer:
     def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
         segmented = self.segmenter.segment(post, lang)
         questions = tuple(segment.text for segment in segmented.segments)
-        replies = [reply.text for reply in post.replies]
-        own = self.reader.answer_all(questions, whole_text(post), replies, span)
+        own = self.reader.answer_all(questions, whole_text(post), post.replies, span)
         record, answers = segmented.to_dict(), []
         for segment, found in zip(record["segments"], own, strict=True):
             answers.append(found or self._from_archive(segment["text"], span))
@@ -104,13 +103,13 @@ class Answerer:
             return None
         read: list[object] = []
         for match in self.index.search(question, _MATCHES):
-            replies = [reply.text for reply in self.index.post(match.id).replies]
+            replies = self.index.post(match.id).replies
             if not replies or match.id in read or len(read) == _POSTS_READ:
                 continue
             read.append(match.id)
             [found] = self.reader.answer_all([question], question, replies, span)
             if found and found.reply is not None:
-                context = replies[found.reply]
+                context = replies[found.reply].text
                 source = Source(match.id, match.text, match.relation, match.score, context)
                 return ArchivedAnswer(**asdict(found), source=source)
         return None

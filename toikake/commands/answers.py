@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backbone.manifest import model_identity
-from corpora.records import PASSAGES_OR_POSTS, Fields, Kind
+from corpora.records import PASSAGES_OR_POSTS, POSTS, Fields, Kind
 from corpora.shapes import SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Column, Shape
 from tipqa.folders import reader_folder
 from tipqa.questions import Style
@@ -33,8 +33,8 @@ _SOURCE: Column = {"id": str, "question": str, "relation": str, "score": float, 
 
 
 def _shape(answer: Column) -> Shape:
-    passage = {"question": str, "context": str, "answer": answer}
-    segments = [{**SEGMENT_COLUMNS, "answer": answer}]
+    passage: dict[str, Column] = {"question": str, "context": str, "answer": answer}
+    segments: Column = [{**SEGMENT_COLUMNS, "answer": answer}]
     return Shape({**SEGMENTED_POST_COLUMNS, **passage, "segments": segments}, rows="segments")
 
 
@@ -74,7 +74,7 @@ class AnswerStep(Step):
 class ArchiveStep(AnswerStep):
     """With an index, a question needs no context."""
 
-    reads = Kind("record", ("question",), ("id", "context"), otherwise=PASSAGES_OR_POSTS)
+    reads = Kind("record", ("question",), ("id", "context"), otherwise=POSTS)
     shape = _shape({**_ANSWER, "source": _SOURCE})
 
     def identity(self) -> str:

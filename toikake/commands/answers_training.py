@@ -38,6 +38,12 @@ def train_answers(
     learning_rate: Annotated[
         float | None, typer.Option(min=0, help="Default: 0.0008, or 0.0003 with --base.")
     ] = None,
+    mismatched: Annotated[
+        float,
+        typer.Option(
+            min=0, max=1, help="The share of factoid questions also given another passage."
+        ),
+    ] = 0.3,
     device: DeviceOption = "cpu",
     seed: SeedOption = 0,
 ) -> None:
@@ -48,7 +54,9 @@ def train_answers(
 
     start = base_folder(base, SHIPPED_READER)
     rate = learning_rate or (3e-4 if start else 8e-4)
-    recipe = Recipe(regime, backbone, layers, start, epochs, rate, seed, cuda=device == "cuda")
+    recipe = Recipe(
+        regime, backbone, layers, start, epochs, rate, seed, device == "cuda", mismatched
+    )
     data = read_gold(files, texts or (), seed)
     held_out = read_gold([str(path) for path in dev or ()], texts or ())
     for file in data:

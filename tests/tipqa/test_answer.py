@@ -1,0 +1,186 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import toikake
+from tipqa.decoding import with_its_list
+from tipqa.limits import MAX_CONTEXT_CHARACTERS, MAX_QUESTION_CHARACTERS
+from toikake.commands.answers_views import answered_view
+
+ARTICLE = (
+    "青葉橋は、宮城県の広瀬川に架かる橋である。1932年に技師の佐藤健一が設計し、"
+    "長さは116メートルある。現在は歩行者専用となっている。"
+)
+KETTLE = "電気ケトルの底に付いた白い塊は、どうすれば取れますか？"
+TIP = "水を満たしてクエン酸を大さじ一杯入れ、沸かしてから一時間置くと取れます。"
+REPLY = f"こんにちは。\n{TIP}\n参考になれば幸いです。"
+OTHER = "面接には紺のスーツで行くのが無難です。靴も磨いておきましょう。"
+
+
+@pytest.mark.parametrize(
+    ("question", "context", "expected"),
+    [
+        ("青葉橋を設計したのは誰？", ARTICLE, "佐藤健一"),
+        ("青葉橋の長さは？", ARTICLE, "116メートル"),
+        (KETTLE, REPLY, TIP),
+        (
+            "Who designed the Aoba Bridge?",
+            "The Aoba Bridge is an arch bridge in Sendai. It was designed by Kenichi Sato in 1932.",
+            "Kenichi Sato",
+        ),
+        (
+            "How do I get limescale out of my kettle?",
+            "Hi there! I boil vinegar in the kettle, and the limescale comes right off. Good luck!",
+            "I boil vinegar in the kettle, and the limescale comes right off.",
+        ),
+    ],
+)
+def test_the_context_decides_between_phrase_and_sentences(question, context, expected):
+    found = toikake.answer(question, context).answer
+    assert found.text == context[found.start : found.end] == expected
+
+
+def test_span_overrides_the_style():
+    sentence = toikake.answer("青葉橋を設計したのは誰？", ARTICLE, span="sentences").answer
+    assert "1932年に技師の佐藤健一が設計し、長さは116メートルある。" in sentence.text
+    phrase = toikake.answer(KETTLE, REPLY, span="phrase").answer
+    assert phrase.text in TIP
+    assert phrase.text != TIP
+
+
+def test_offsets_survive_characters_that_normalise_to_others():
+    context = "😀㍿ｶﾞｲﾄﾞ㎏\r\n\0" + ARTICLE
+    found = toikake.answer("青葉橋を設計したのは誰？", context).answer
+    assert (found.start, found.text) == (context.index("佐藤"), "佐藤健一")
+
+
+@pytest.mark.parametrize("context", ["", " \n\u3000", OTHER])
+def test_an_empty_or_unrelated_context_gives_none(context):
+    assert toikake.answer(KETTLE, context).answer is None
+
+
+def test_a_phrase_of_the_right_kind_about_something_else_is_no_answer():
+    assert toikake.answer("富士山の高さは何メートル？", ARTICLE).answer is None
+
+
+@pytest.mark.parametrize("before", [0, 20, 40])
+def test_an_answer_is_found_anywhere_in_a_long_context(before):
+    filler = [f"第{n}回の市民祭は晴天に恵まれ、多くの屋台が並んだ。" for n in range(40)]
+    context = "".join([*filler[:before], ARTICLE, *filler[before:]])
+    assert toikake.answer("青葉橋を設計したのは誰？", context).answer.text == "佐藤健一"
+
+
+def test_the_end_of_a_long_question_is_read():
+    preamble = "昨日は一日中雨で、家でのんびり過ごしていました。" * 14
+    assert toikake.answer(preamble, REPLY).answer is None
+    assert TIP in toikake.answer(preamble + KETTLE * 10, REPLY).answer.text
+
+
+@settings(max_examples=40)
+@given(st.text(min_size=1, max_size=60), st.sampled_from([None, "phrase", "sentences"]))
+def test_any_text_gives_a_span_of_itself(context, span):
+    from toikake.answering import _answerer
+
+    reading = _answerer((), False, "cpu", None).reader.read("これは何？", context, span)
+    assert reading is None or 0 <= reading.span[0] < reading.span[1] <= len(context)
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"question": "何？", "context": "あ" * (MAX_CONTEXT_CHARACTERS + 1)}, "context of 50,001"),
+        ({"question": "何" * (MAX_QUESTION_CHARACTERS + 1), "context": "あ"}, "question of 4,001"),
+        ({"body": KETTLE, "replies": ["あ" * (MAX_CONTEXT_CHARACTERS + 1)]}, "reply of 50,001"),
+        ({"body": KETTLE, "replies": ["あ" * MAX_CONTEXT_CHARACTERS] * 41}, "limit of 2,000,000"),
+        ({"question": " ", "context": "あ"}, "question is empty"),
+        ({"question": "何？", "context": 3}, "`context` must be text"),
+        ({"question": "何？"}, "--index"),
+    ],
+)
+def test_bad_records_are_refused_by_name(record, message):
+    with pytest.raises(toikake.RecordError, match=message):
+        toikake.answer(record)
+
+
+def test_each_question_is_answered_from_its_own_reply():
+    post = {
+        "body": f"{KETTLE}それと、就職の面接には何を着て行けばいいですか？",
+        "replies": [{"text": OTHER, "id": "r7"}, {"text": ""}, {"text": REPLY}],
+    }
+    answered = toikake.answer(post)
+    assert [found.reply for found in answered.answers] == [2, 0]
+    assert answered.to_dict()["segments"][0]["answer"]["text"] == TIP
+    assert "reply 1 of 3 (id r7)" in answered_view(answered.to_dict(), searched=False).plain
+
+
+def test_the_command_takes_posts_and_passages_and_goes_past_a_bad_one(command, write):
+    records = [
+        {"question": KETTLE, "context": REPLY, "note": 1},
+        {"question": KETTLE, "context": "あ" * (MAX_CONTEXT_CHARACTERS + 1)},
+        {"body": KETTLE, "replies": [{"text": REPLY}]},
+        {"body": KETTLE},
+    ]
+    status, (passage, post, unreplied), err = command("answer", write(records), "--workers", 1)
+    assert status == 3
+    assert "input.jsonl:2: a context of 50,001 characters" in err
+    assert (passage["note"], passage["answer"]["text"]) == (1, TIP)
+    assert post["segments"][0]["answer"]["reply"] == 0
+    assert unreplied["segments"][0]["answer"] is None
+
+
+def test_a_table_of_passages_comes_out_as_a_table(command, tmp_path):
+    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_text(f"Question,Context\n青葉橋の長さは？,{ARTICLE}\n", encoding="cp932")
+    assert command("answer", source, "-o", output, "--workers", 1)[0] == 0
+    [row] = csv.DictReader(output.read_text(encoding="utf-8-sig").splitlines())
+    assert row["answer.text"] == "116メートル"
+
+
+def test_an_archive_answers_a_new_question_and_names_its_source(command, write, tmp_path):
+    with toikake.Index(tmp_path / "index") as index:
+        index.add(
+            [
+                {"id": "bare", "body": KETTLE},
+                {"id": "kettle", "body": KETTLE, "replies": [OTHER, REPLY]},
+                {"id": "suit", "body": "面接には何を着て行けばいいですか？", "replies": [OTHER]},
+            ]
+        )
+    new = "電気ケトルの白い塊の取り方を教えてください。"
+    asked = write([{"question": new}, {"body": new}, {"question": "富士山の高さは何メートル？"}])
+    status, results, _ = command("answer", asked, "--index", tmp_path / "index", "--workers", 1)
+    found = results[0]["answer"]
+    assert (status, found["source"]["id"], found["reply"]) == (0, "kettle", 1)
+    assert found["source"]["context"][found["start"] : found["end"]] == TIP
+    assert results[1]["segments"][0]["answer"] == found
+    assert results[2]["answer"] is None
+    assert "nothing relevant" in answered_view(results[2], searched=True).plain
+    assert toikake.answer(new, index=tmp_path / "index").answer.source.id == "kettle"
+
+
+def test_answering_imports_no_torch():
+    code = "import sys, toikake; toikake.answer('Why?', 'No.'); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_of_equal_replies_the_accepted_one_wins():
+    post = {"body": KETTLE, "replies": [{"text": REPLY}, {"text": REPLY, "accepted": True}]}
+    assert toikake.answer(post, fast=True).answer.reply == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        (["Yes, if you:", "- cover it", "- label it", "Cheers!"], 3),
+        (["Like so:", "boil it", "Cheers!"], 2),
+        (["Like so:"], 1),
+        (["Boil it.", "- a friend"], 1),
+    ],
+)
+def test_an_answer_never_stops_at_a_colon_with_more_to_come(lines, kept):
+    text = "\n".join(lines)
+    sentences = [(text.index(line), text.index(line) + len(line)) for line in lines]
+    assert with_its_list(text, sentences[0], sentences) == (0, sentences[kept - 1][1])

@@ -1,0 +1,70 @@
+import pytest
+
+import toikake
+from backbone.manifest import ADAPTER_FILE, read_manifest
+from tipqa.gold import read_gold
+
+WORDS = ["oak", "elm", "fir", "ash", "yew", "bay"]
+FACTS = [
+    ("Which year?", f"The {word} fell in 19{n}4, they say.", f"19{n}4")
+    for n, word in enumerate(WORDS)
+]
+TIP = "Soak it in warm water for an hour."
+TIPS = [(f"How to clean {word}?", f"Hello there. {TIP} Good luck!", TIP) for word in WORDS]
+
+
+@pytest.fixture
+def train(command, squad, tiny_backbone, tmp_path):
+    def run(name, *options, backbone=("--backbone", tiny_backbone)):
+        files = squad(FACTS, "facts.json"), squad(TIPS, "tips.json")
+        status, _, err = command(
+            "train", "answers", *files, *backbone, "-o", tmp_path / name, *options
+        )
+        assert status == 0, err
+        return tmp_path / name
+
+    return run
+
+
+def test_a_mixed_reader_learns_both_styles_and_runs_in_int8(train):
+    model = train("mixed", "--epochs", 40, "--learning-rate", 0.01)
+    for question, context, expected in (FACTS[0], TIPS[0]):
+        assert toikake.answer(question, context, models=model).answer.text == expected
+
+
+@pytest.mark.parametrize(("regime", "file"), [("factoid", "facts.json"), ("tip", "tips.json")])
+def test_a_regime_learns_from_its_own_files(train, regime, file):
+    manifest = read_manifest(train(regime, "--regime", regime))
+    assert manifest.settings["regime"] == regime
+    assert [name.rpartition("/")[2] for name in manifest.data] == [file]
+
+
+def test_training_is_seeded(train):
+    first, again, other = (
+        (train(name, "--seed", seed) / ADAPTER_FILE).read_bytes()
+        for name, seed in (("first", 1), ("again", 1), ("other", 2))
+    )
+    assert first == again != other
+
+
+def test_a_later_stage_keeps_what_its_base_knew(train):
+    base = train("base", "--regime", "factoid")
+    manifest = read_manifest(train("next", "--regime", "tip", "--base", base, backbone=()))
+    assert (manifest.settings["regime"], len(manifest.data)) == ("mixed", 2)
+
+
+def test_a_regime_without_data_is_refused(command, squad, tmp_path):
+    status, _, err = command("train", "answers", squad(FACTS), "--regime", "tip", "-o", tmp_path)
+    assert (status, "no answered question for the tip regime" in err) == (1, True)
+
+
+def test_labels_are_joined_to_their_texts_and_sampled(write, labelled):
+    post = labelled()
+    labels = write([{"id": "a", "segments": post.pop("segments")}], "labels.jsonl")
+    texts = [write([post])]
+    [file] = read_gold([str(labels)], texts)
+    assert [gold.answer_text for gold in file.questions] == [
+        "クエン酸を入れて沸かすと取れます。",
+        "",
+    ]
+    assert len(read_gold([f"{labels}:1"], texts)[0].questions) == 1

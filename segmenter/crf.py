@@ -76,7 +76,9 @@ def save_crfs(path: Path, names: Sequence[str], crfs: Sequence[Weights]) -> None
     states = np.hstack([crf.states for crf in crfs]).astype(np.float16)
     used = np.flatnonzero(states.any(axis=1))
     tensors: dict[str, NDArray[Any]] = {
-        "features": np.frombuffer("\0".join(names[row] for row in used.tolist()).encode(), np.uint8),
+        "features": np.frombuffer(
+            "\0".join(names[row] for row in used.tolist()).encode(), np.uint8
+        ),
         "states": np.ascontiguousarray(states[used]),
         "prior": np.concatenate([crf.prior for crf in crfs]),
         **{f"transitions.{index}": crf.transitions for index, crf in enumerate(crfs)},

@@ -24,8 +24,8 @@ CORES = sorted(os.sched_getaffinity(0))
 @dataclass(frozen=True, order=True)
 class Cost:
     seconds: float
-    cpu_seconds: float  # of the first process; it tells whether other work held the run up
-    megabytes: float  # the peak of the first process, which is a worker and more
+    cpu_seconds: float  # tells whether other work held the run up
+    megabytes: float  # the peak of the largest process
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s CPU), {self.megabytes:.0f} MB"

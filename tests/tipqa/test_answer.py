@@ -63,8 +63,9 @@ def test_an_empty_or_unrelated_context_gives_none(context):
     assert toikake.answer(KETTLE, context).answer is None
 
 
-def test_a_phrase_of_the_right_kind_about_something_else_is_no_answer():
-    assert toikake.answer("富士山の高さは何メートル？", ARTICLE).answer is None
+@pytest.mark.parametrize("question", ["電話を発明したのは誰？", "青葉橋の建設費はいくら？"])
+def test_a_fact_that_the_passage_lacks_gives_none(question):
+    assert toikake.answer(question, ARTICLE).answer is None
 
 
 @pytest.mark.parametrize("before", [0, 20, 40])

@@ -83,4 +83,5 @@ def toy(options: RunOptions, mark: str = "", pause: float = 0, sink: bool = Fals
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
     main()

@@ -68,6 +68,11 @@ def test_a_fact_that_the_passage_lacks_gives_none(question):
     assert toikake.answer(question, ARTICLE).answer is None
 
 
+@pytest.mark.xfail(reason="a known fault: the reader gives the bridge's length", strict=True)
+def test_a_phrase_of_the_right_kind_about_something_else_is_no_answer():
+    assert toikake.answer("富士山の高さは何メートル？", ARTICLE).answer is None
+
+
 @pytest.mark.parametrize("before", [0, 20, 40])
 def test_an_answer_is_found_anywhere_in_a_long_context(before):
     filler = [f"第{n}回の市民祭は晴天に恵まれ、多くの屋台が並んだ。" for n in range(40)]

@@ -9,7 +9,7 @@ from typing import Any
 from corpora.records import CallError
 from relations.defaults import THRESHOLD
 from relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
-from relations.linking import Link, Occurrence, Search, link_questions
+from relations.linking import CLOSE, Link, Occurrence, Search, link_questions
 from relations.model import Model
 from relations.questions import PostQuestions
 
@@ -84,7 +84,8 @@ class Duplicates:
         """The positions, from 0, of posts whose every question an earlier, kept post asks."""
         earlier: dict[Place, list[Link]] = defaultdict(list)
         for _, link in self._best([EQUIVALENT]):
-            earlier[link.b.place].append(link)
+            if link.closeness >= CLOSE:  # long shots are too often wrong to lose a post by
+                earlier[link.b.place].append(link)
         dropped: set[int] = set()
         for position, post in enumerate(self.posts):
             asked = [earlier[position, question.asks] for question in post.questions]

@@ -19,7 +19,7 @@ from relations.pairs import plain
 from relations.questions import PostQuestions, Question
 from relations.verdict import IDENTICAL, Relation
 
-_CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot
+CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot
 _FREE_LONG_SHOTS = 3_000  # whatever the effort, as so few take only seconds
 _CHUNK = 256  # pairs between reports of progress
 
@@ -110,7 +110,7 @@ def link_questions(
         and (close := closeness(analysed[row], analysed[other])) >= floor
     }
     long_shots = max(_FREE_LONG_SHOTS, round(search.effort * len(originals)))
-    count = sum(close >= _CLOSE for close in hopeful.values()) + long_shots
+    count = sum(close >= CLOSE for close in hopeful.values()) + long_shots
     chosen = sorted(hopeful, key=hopeful.__getitem__, reverse=True)[:count]
 
     def judge(rows: tuple[int, int]) -> Link:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -122,6 +123,12 @@ def test_a_chain_is_neither_one_cluster_nor_dropped_whole():
     found = judged(5, *[(n, n + 1, "equivalent") for n in range(4)])
     assert clusters(found) == {1: [(0, "equivalent"), (2, "equivalent")], 3: [(4, "equivalent")]}
     assert found.redundant() == {1, 3}
+
+
+def test_a_long_shot_drops_no_post():
+    found = judged(2, (0, 1, "equivalent"))
+    doubtful = replace(found, links=[replace(found.links[0], closeness=0.8)])
+    assert (ids(doubtful), doubtful.redundant()) == ([(0, 1)], set())
 
 
 def test_candidates_are_those_of_exact_search():

@@ -87,6 +87,19 @@ def test_a_long_question_is_said_to_be_shortened():
     assert not toikake.relate(KETTLE, "What is limescale?").shortened
 
 
+def test_two_long_questions_are_not_alike_for_being_long():
+    moving = (
+        "Hi all, we are moving to the city next month with two children and a dog, and I have been "
+        "told that rents have gone up a lot. Which districts would you recommend for a family?"
+    )
+    car = (
+        "Hello everyone, my old car has started to make a grinding noise whenever I brake, and the "
+        "garage wants a fortune just to look at it. Does anyone know an honest mechanic?"
+    )
+    assert toikake.relate(moving, car).usefulness < 0.05
+    assert toikake.relate(moving, moving.replace("Hi all", "Hello")).relation == "equivalent"
+
+
 def test_case_particles_give_the_arguments():
     assert parse_by_rule("猫が魚を食べました", "ja").arguments == {
         ("食べる", "が", "猫"),

@@ -14,7 +14,8 @@ from corpora.reading import read_fields
 from corpora.records import PAIRS, POSTS, Fields, Reject
 from corpora.sources import Watch, open_source
 from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
-from relations.pairs import EmptyQuestionError, Pair, check_question, digest, has_words, plain
+from relations.pairs import EmptyQuestionError, Pair, check_question, digest, plain
+from segmenter.verbatim import has_words
 
 LINKS_FILE = "PostLinks.xml"
 

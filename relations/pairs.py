@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from corpora.errors import RecordError
 from corpora.post import text_field
+from segmenter.verbatim import has_words
 
 MAX_QUESTION_CHARACTERS = 30_000  # as long as a whole Stack Exchange post may be
 
@@ -28,10 +29,6 @@ class Pair:
 def plain(text: str) -> str:
     """A question without what never changes its meaning: width, case, spacing, final marks."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip("?!.。 ")
-
-
-def has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))
 
 
 def check_question(text: object, name: str = "question") -> str:

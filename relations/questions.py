@@ -11,8 +11,9 @@ from backbone.int8 import Array
 from backbone.runtime import Transformer
 from corpora.segments import Segment, SegmentedPost
 from relations.comparer import embed
-from relations.pairs import check_question, has_words, plain
+from relations.pairs import check_question, plain
 from relations.syntax import japanese_predicates
+from segmenter.verbatim import has_words
 from segmenter.words import TOPIC, split_words
 
 _BACKGROUND_SENTENCES = 2

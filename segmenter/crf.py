@@ -4,7 +4,7 @@ CRFsuite trains them, but its tagger took three times as long as this, and its f
 space. CRFs over the same features stand side by side in one matrix, and are run in one pass.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
@@ -72,13 +72,20 @@ def _hashes(names: Sequence[str]) -> NDArray[np.int64]:
     return hashes ^ np.fromiter(map(len, names), np.int64, len(names))
 
 
+def pack_names(names: Iterable[str]) -> NDArray[np.uint8]:
+    """Feature names as a tensor, since safetensors holds no lists of text."""
+    return np.frombuffer("\0".join(names).encode(), np.uint8)
+
+
+def unpack_names(packed: NDArray[Any]) -> list[str]:
+    return packed.astype(np.uint8).tobytes().decode().split("\0")
+
+
 def save_crfs(path: Path, names: Sequence[str], crfs: Sequence[Weights]) -> None:
     states = np.hstack([crf.states for crf in crfs]).astype(np.float16)
     used = np.flatnonzero(states.any(axis=1))
     tensors: dict[str, NDArray[Any]] = {
-        "features": np.frombuffer(
-            "\0".join(names[row] for row in used.tolist()).encode(), np.uint8
-        ),
+        "features": pack_names(names[row] for row in used.tolist()),
         "states": np.ascontiguousarray(states[used]),
         "prior": np.concatenate([crf.prior for crf in crfs]),
         **{f"transitions.{index}": crf.transitions for index, crf in enumerate(crfs)},
@@ -90,7 +97,7 @@ def save_crfs(path: Path, names: Sequence[str], crfs: Sequence[Weights]) -> None
 def load_crfs(path: Path) -> Crfs:
     try:
         tensors = load_file(path)
-        names = tensors["features"].tobytes().decode().split("\0")
+        names = unpack_names(tensors["features"])
     except (OSError, SafetensorError, KeyError) as error:
         raise ModelError(f"{path}: unreadable ({error}); restore it or train again") from error
     forward = [np.exp(tensors[key], dtype=float) for key in sorted(tensors) if "transitions" in key]

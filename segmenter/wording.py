@@ -9,6 +9,7 @@ import numpy as np
 
 from backbone.int8 import Array
 from backbone.runtime import read_adapter
+from segmenter.crf import unpack_names
 from segmenter.encoding import levelled
 from segmenter.words import split_normalised
 
@@ -37,5 +38,5 @@ def wording_features(text: str) -> list[str]:
 
 def load_wording(folder: Path) -> Wording:
     tensors = read_adapter(folder / WORDING_FILE)
-    names = tensors["features"].astype(np.uint8).tobytes().decode().split("\0")
+    names = unpack_names(tensors["features"])
     return Wording({name: row for row, name in enumerate(names)}, tensors["weights"])

@@ -12,6 +12,7 @@ from segmenter.outline import Unit, outline
 from segmenter.schemes import Chunk, to_tags
 from segmenter.sentences import Splitter
 from segmenter.spans import Candidate
+from segmenter.verbatim import has_words
 
 _TITLED_SHARE = 0.08
 _UNMARKED_SHARE = 0.06
@@ -111,7 +112,7 @@ def _cut_at(sentences: Sequence[Span], edges: set[int], text: str) -> list[Span]
     for start, end in sentences:
         for edge in sorted(edge for edge in edges if start < edge < end):
             before, after = text[start:edge], text[edge:end]
-            if any(map(str.isalnum, before)) and any(map(str.isalnum, after)):
+            if has_words(before) and has_words(after):
                 spans.append((start, start + len(before.rstrip())))
                 start = end - len(after.lstrip())
         spans.append((start, end))

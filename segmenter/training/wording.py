@@ -12,6 +12,7 @@ from backbone.atomic import atomic_path
 from corpora.labelled import LabelledPost
 from corpora.public_sets import LabelledQuestion, segments_as_questions
 from corpora.segments import CATEGORIES, TYPES
+from segmenter.crf import pack_names
 from segmenter.training.crf import common_features
 from segmenter.wording import ALWAYS, WORDING_FILE, wording_features
 
@@ -41,6 +42,6 @@ def train_wording(
             else:  # as a margin against it, for a question of some twenty features
                 weights[names.index(ALWAYS), column] = -5
     kept = np.flatnonzero(np.abs(weights).max(axis=1) > _NEGLIGIBLE)
-    spelt = np.frombuffer("\0".join(names[row] for row in kept).encode(), np.uint8)
+    spelt = pack_names(names[row] for row in kept)
     with atomic_path(folder / WORDING_FILE) as scratch:
         save_file({"features": spelt, "weights": weights[kept]}, scratch)

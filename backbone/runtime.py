@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
@@ -62,7 +63,7 @@ def read_adapter(path: Path) -> dict[str, Array]:
         raise ModelError(f"{file}: unreadable ({error}); restore it or train again") from error
 
 
-def softmax(logits: Array) -> Array:
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
     exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    probabilities: Array = exponentials / exponentials.sum(axis=-1, keepdims=True)
+    probabilities: NDArray[Any] = exponentials / exponentials.sum(axis=-1, keepdims=True)
     return probabilities

@@ -14,7 +14,7 @@ from backbone.runtime import Device, Transformer, load_transformer, softmax
 from corpora.errors import RecordError
 from corpora.post import check_length
 from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
-from segmenter.encoding import Window, post_windows, question_window
+from segmenter.encoding import Window, levelled, post_windows, question_window
 from segmenter.folders import SHIPPED_TYPES
 from segmenter.outline import Unit
 from segmenter.spans import Calibration, place_of
@@ -73,10 +73,11 @@ class Classifier:
 
     def question_logits(self, text: str) -> tuple[Array, Array]:
         """A lone question's logits over types and over categories."""
-        vector = self._sentence_vectors(question_window(text, self.transformer.vocabulary))[0]
-        margins = self.wording.margins(text) * _WORDING_WEIGHT
+        level = levelled(text)
+        vector = self._sentence_vectors(question_window(level, self.transformer.vocabulary))[0]
+        margins = self.wording.margins(level) * _WORDING_WEIGHT
         categories = self.transformer.head("category", vector) + margins[len(TYPES) :]
-        hidden = hide_verbatim(text)[0]
+        hidden = hide_verbatim(text).text
         if not has_words(hidden):
             categories[-1] = categories.max() + 10
         elif hidden.rstrip().endswith(("?", "？")):

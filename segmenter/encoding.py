@@ -57,13 +57,13 @@ def levelled(question: str) -> str:
     In the training data they give away where a row came from, and a question must keep its
     category without them.
     """
-    text = normalise(readable(hide_verbatim(question)[0]))
+    text = normalise(readable(hide_verbatim(question).text))
     return " ".join(_QUESTION_MARKS.sub(" ", text).split()).rstrip(_CLOSING_MARKS)
 
 
 def question_window(text: str, vocabulary: Vocabulary) -> Window:
-    """A question on its own."""
-    own = _both_ends(vocabulary.ids(levelled(text)), _QUESTION_TOKENS)
+    """A question on its own, already `levelled`."""
+    own = _both_ends(vocabulary.ids(text), _QUESTION_TOKENS)
     ids = [vocabulary.start, *own, vocabulary.separator]
     return Window(ids, [ALONE] * len(ids), [(1, len(ids))], 0, range(1))
 

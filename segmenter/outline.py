@@ -1,13 +1,11 @@
 """A post as the segment models read it: a row of sentences, the title first."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from corpora.post import Post
 from corpora.segments import Field, Span
-from segmenter.verbatim import has_words, hide_verbatim, readable
-
-Split = Callable[[str, list[Span], str], list[Span]]  # as `Splitter.split_hidden`
+from segmenter.verbatim import Hidden, has_words, hide_verbatim, readable
 
 
 class Unit(NamedTuple):
@@ -22,17 +20,16 @@ class Unit(NamedTuple):
     excluded: bool  # a code block, or a title that only echoes the body: never in a segment
 
 
-def outline(post: Post, lang: str, split: Split) -> list[Unit]:
+def outline(post: Post, lang: str, body: Hidden, sentences: Iterable[Span]) -> list[Unit]:
     units = []
     if title := post.title.strip():
         start = post.title.index(title)
-        hidden = hide_verbatim(title)[0]
+        hidden = hide_verbatim(title).text
         echo = _echoes_body(title, post.body, lang)
         text, can_ask = readable(hidden), has_words(hidden) and not echo
         units.append(Unit("title", start, start + len(title), text, True, can_ask, echo))
-    hidden, blocks = hide_verbatim(post.body)
-    code = set(blocks)
-    for start, end in split(hidden, blocks, lang):
+    hidden, code = body.text, set(body.blocks)
+    for start, end in sentences:
         text = hidden[start:end]
         ends_line = end == len(hidden) or "\n" in hidden[end : end + 2]
         units.append(

@@ -1,8 +1,8 @@
 """From a post to its segments: sentences, the CRF, and by default the transformer."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,7 @@ from segmenter.sentences import Splitter, load_splitter
 from segmenter.sketch import Sketch, sketch
 from segmenter.spans import Candidate, candidates, choose
 from segmenter.tagger import Evidence, Tagger, blend_evidence, load_tagger
+from segmenter.verbatim import hide_verbatim
 
 if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
     from backbone.runtime import Device
@@ -49,28 +50,31 @@ class Segmenter:
     def segment_all(self, posts: Sequence[Post], lang: str | None = None) -> list[SegmentedPost]:
         """What `segment` gives for each post.
 
-        Taking some dozens through each stage together keeps that stage in the processor's caches,
-        which saves a quarter of the fast path's time.
+        Taking some dozens through each stage together nearly halves the fast path's time.
         """
         if lang not in (None, *LANGUAGES):
             raise InputError(f"unknown language {lang!r}; use {' or '.join(LANGUAGES)}")
         langs = [lang or detect_language(post.title, post.body) for post in posts]
-        outlines = list(map(outline, posts, langs, repeat(self.splitter.split_hidden)))
-        analyses = self.analyse(list(zip(map(_to_read, outlines, langs), langs, strict=True)))
-        return list(map(self._decide, posts, langs, outlines, analyses))
+        results = {
+            one: self._segment_in(one, list(compress(posts, map(one.__eq__, langs))))
+            for one in set(langs)
+        }
+        return [next(results[one]) for one in langs]
 
-    def analyse(self, posts: Sequence[tuple[Sequence[Unit], str]]) -> list[Analysis]:
-        """For each post, given as its sentences and language."""
-        sketches = [[sketch(unit.text, lang) for unit in units] for units, lang in posts]
-        features = [
-            post_features(units, own, lang) if units else []
-            for (units, lang), own in zip(posts, sketches, strict=True)
-        ]
-        evidence = [
-            self.taggers[lang].evidence(own) if own else Evidence([], [])
-            for (_, lang), own in zip(posts, features, strict=True)
-        ]
-        return list(map(self._refine, (units for units, _ in posts), sketches, evidence))
+    def _segment_in(self, lang: str, posts: Sequence[Post]) -> Iterator[SegmentedPost]:
+        bodies = [hide_verbatim(post.body) for post in posts]
+        sentences = self.splitter.split_all(bodies, lang)
+        outlines = list(map(outline, posts, repeat(lang), bodies, sentences))
+        analyses = self.analyse([_to_read(units, lang) for units in outlines], lang)
+        return map(self._decide, posts, repeat(lang), outlines, analyses)
+
+    def analyse(self, posts: Sequence[Sequence[Unit]], lang: str) -> list[Analysis]:
+        """For each post, given as its sentences."""
+        if not any(posts):
+            return [Analysis([], [], Evidence([], []), None)] * len(posts)
+        sketches = [[sketch(unit.text, lang) for unit in units] for units in posts]
+        evidence = self.taggers[lang].evidence(map(post_features, posts, sketches, repeat(lang)))
+        return list(map(self._refine, posts, sketches, evidence))
 
     def _refine(self, units: Sequence[Unit], sketches: list[Sketch], crf: Evidence) -> Analysis:
         if self.classifier is None or not units:

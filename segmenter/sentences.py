@@ -1,7 +1,7 @@
 """Splitting text into sentences, as forum users write them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from segmenter.crf import Crfs, load_crfs
 from segmenter.folders import SHIPPED_SENTENCES
 from segmenter.gaps import find_gaps
 from segmenter.language import LANGUAGES
-from segmenter.verbatim import hide_verbatim
+from segmenter.verbatim import Hidden, hide_verbatim
 
 END, GOES_ON = "end", "on"
 
@@ -26,34 +26,36 @@ class Splitter:
 
     def split(self, text: str, lang: str) -> list[Span]:
         """Stripped spans that cover all non-blank text. A code block is one sentence."""
-        return self.split_hidden(*hide_verbatim(text), lang)
+        return self.split_all([hide_verbatim(text)], lang)[0]
 
-    def split_hidden(self, hidden: str, blocks: list[Span], lang: str) -> list[Span]:
-        """The same, for the result of `hide_verbatim`."""
-        hidden = _OTHER_LINE_BREAK.sub("\n", hidden)
-        spans: list[Span] = []
-        done = 0
-        for block in blocks:
-            spans += [*self._split_prose(hidden, done, block[0], lang), block]
-            done = block[1]
-        return [*spans, *self._split_prose(hidden, done, len(hidden), lang)]
-
-    def _split_prose(self, hidden: str, start: int, end: int, lang: str) -> Iterator[Span]:
-        prose = hidden[start:end].lstrip()
-        offset = end - len(prose)
-        prose = prose.rstrip()
-        if not prose:
-            return
+    def split_all(self, texts: Sequence[Hidden], lang: str) -> list[list[Span]]:
+        """The same for many texts at once, which is faster."""
         lang = lang if lang in LANGUAGES else "en"
-        gaps = list(find_gaps(prose, lang))
-        unsure = [gap.features for gap in gaps if gap.features]
-        verdicts = iter(self.crfs[lang].marginals(unsure) if unsure else ())
-        opened = 0
-        for gap in gaps:
-            if gap.features is None or next(verdicts)[0] > 0.5:
-                yield offset + opened, offset + gap.end
-                opened = gap.start
-        yield offset + opened, offset + len(prose)
+        stretches = [
+            (index, start, prose, find_gaps(prose, lang))
+            for index, text in enumerate(texts)
+            for start, prose in _prose(text)
+        ]
+        unsure = ([gap.features for gap in gaps if gap.features] for *_, gaps in stretches)
+        ends = iter((self.crfs[lang].marginals(filter(None, unsure))[0][:, 0] > 0.5).tolist())
+        spans = [list(text.blocks) for text in texts]
+        for index, start, prose, gaps in stretches:
+            opened = start
+            for gap in gaps:
+                if gap.features is None or next(ends):
+                    spans[index].append((opened, start + gap.end))
+                    opened = start + gap.start
+            spans[index].append((opened, start + len(prose)))
+        return list(map(sorted, spans))
+
+
+def _prose(hidden: Hidden) -> Iterator[tuple[int, str]]:
+    """The start and the stripped text of each stretch between code blocks."""
+    text, start = _OTHER_LINE_BREAK.sub("\n", hidden.text), 0
+    for end, following in (*hidden.blocks, (len(text), 0)):
+        if prose := text[start:end].lstrip():
+            yield end - len(prose), prose.rstrip()
+        start = following
 
 
 def load_splitter(folder: Path = SHIPPED_SENTENCES) -> Splitter:

@@ -1,11 +1,13 @@
 """A quick first look at a sentence: whether it has the form of a question, and its topics."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from segmenter.words import JAPANESE_ASKING, TOPIC, Words, normalise, split_normalised
 
 _NO_WORDS = Words([], [])
+_SHORT = 18  # characters; greetings and pleas come again and again
 
 
 class Sketch(NamedTuple):
@@ -17,8 +19,14 @@ class Sketch(NamedTuple):
 
 
 def sketch(text: str, lang: str) -> Sketch:
+    return (_short_sketch if len(text) <= _SHORT else _sketch)(text, lang)
+
+
+def _sketch(text: str, lang: str) -> Sketch:
     return (_japanese if lang == "ja" else _english)(normalise(text))
 
+
+_short_sketch = lru_cache(maxsize=2_000)(_sketch)
 
 _ENGLISH_ASKS = re.compile(
     r"(?:(?:and|also|but|so),? )?"
@@ -38,7 +46,7 @@ def _english(text: str) -> Sketch:
         mood = (
             "!" if _ENGLISH_REQUESTS.search(text) else "~" if _ENGLISH_DOUBTS.search(text) else "."
         )
-    topics = {form[:5] for form in words.of_kind(TOPIC)}
+    topics = {form[:5] for form, kind in zip(*words, strict=True) if kind is TOPIC}
     return Sketch(text, mood, topics, not _ENGLISH_POINTERS.isdisjoint(words.forms), words)
 
 

@@ -1,9 +1,9 @@
 """From each sentence's likely place in a segment to the segments themselves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from segmenter.outline import Unit
 
@@ -58,8 +58,8 @@ def sigmoid(value: float) -> float:
     return 0.5 * (1 + math.tanh(value / 2))
 
 
-def place_of(roles: Sequence[float]) -> Place:
-    """Sum the probabilities of `ROLES`."""
+def place_of(roles: Iterable[Any]) -> Place:
+    """Sum the probabilities of `ROLES`: a number for each, or an array."""
     _, single, begin_core, begin, inside_core, inside, end_core, end = roles
     core = single + begin_core + inside_core + end_core
     return Place(single, begin_core + begin, inside_core + inside, end_core + end, core)

@@ -4,10 +4,14 @@ One gives a sentence its IOB2 tag, segment and type together. A second, blind to
 role: it finds the core, and learns where segments end from all types at once.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from backbone.manifest import read_manifest
 from corpora.segments import TYPES
@@ -67,33 +71,34 @@ class Tagger:
     repeat_weights: Mapping[str, float]
     base: "Tagger | None" = None  # the model that this one adapts
 
-    def evidence(self, features: Features) -> Evidence:
+    def evidence(self, posts: Iterable[Features]) -> list[Evidence]:
         if self.base is None:
-            return _evidence(self.crfs.marginals(features))
-        given = self.base.evidence(features)
-        own = _evidence(self.crfs.marginals(with_scores(features, given)))
-        return blend_evidence(given, own, _ADAPTED_SHARE, _ADAPTED_SHARE)
+            return _evidence(*self.crfs.marginals(posts))
+        posts = list(posts)
+        given = self.base.evidence(posts)
+        own = _evidence(*self.crfs.marginals(map(with_scores, posts, given)))
+        both = zip(given, own, strict=True)
+        return [blend_evidence(*pair, _ADAPTED_SHARE, _ADAPTED_SHARE) for pair in both]
 
 
-def _evidence(marginals: Sequence[Sequence[float]]) -> Evidence:
-    count = len(marginals)
-    places, types = [OUTSIDE] * count, [_NO_TYPE] * count
-    continued = 0.0  # the probability of an I tag on the next sentence
-    for index in reversed(range(count)):
-        row = marginals[index]
-        if row[0] > _SURELY_OUTSIDE:
-            continued = 0.0
-            continue
-        begins, insides = row[_BEGINS], row[_INSIDES]
-        begin, inside = sum(begins), sum(insides)
-        total = begin + inside + 1e-12
-        types[index] = [(b + i) / total for b, i in zip(begins, insides, strict=True)]
-        by_role = place_of(row[: len(ROLES)])
-        on = min(1.0, continued / total)
-        by_tag = (begin * (1 - on), begin * on, inside * on, inside * (1 - on), by_role.core)
-        places[index] = Place(*blend(by_role, by_tag, _TYPED_SHARE))
-        continued = inside
-    return Evidence(places, types)
+def _evidence(marginals: NDArray[np.float64], ends: list[int]) -> list[Evidence]:
+    """For each post, whose sentences' rows of `marginals` run up to one of `ends`."""
+    places, types = [OUTSIDE] * len(marginals), [_NO_TYPE] * len(marginals)
+    live = marginals[:, 0] <= _SURELY_OUTSIDE
+    rows = marginals[live]
+    begin, inside = rows[:, _BEGINS].sum(axis=1), rows[:, _INSIDES].sum(axis=1)
+    total = begin + inside + 1e-12
+    continued = np.zeros(len(marginals) + 1)  # the probability of an I tag, within the same post
+    continued[:-1][live] = inside
+    continued[ends] = 0
+    on = np.minimum(1, continued[1:][live] / total)
+    by_role = place_of(rows.T[: len(ROLES)])
+    by_tag = (begin * (1 - on), begin * on, inside * on, inside * (1 - on), by_role.core)
+    blended = np.array(blend(by_role, by_tag, _TYPED_SHARE)).T.tolist()
+    kinds = ((rows[:, _BEGINS] + rows[:, _INSIDES]) / total[:, None]).tolist()
+    for index, place, kind in zip(live.nonzero()[0].tolist(), blended, kinds, strict=True):
+        places[index], types[index] = Place._make(place), kind
+    return [Evidence(places[start:end], types[start:end]) for start, end in pairwise([0, *ends])]
 
 
 def load_tagger(lang: str, folder: Path = SHIPPED_SEGMENTS) -> Tagger:

@@ -1,6 +1,7 @@
 """Hiding code, formulas and URLs, whose marks end nothing and ask nothing."""
 
 import re
+from typing import NamedTuple
 
 from corpora.segments import Span
 
@@ -28,14 +29,18 @@ _HIDDEN = re.compile(f"{HIDDEN_CODE}+|({HIDDEN_URL})+")
 _LETTER = re.compile(r"[^\W_]")
 
 
-def hide_verbatim(text: str) -> tuple[str, list[Span]]:
-    """`text` at the same length with its verbatim parts hidden, and where its code blocks are."""
+class Hidden(NamedTuple):
+    text: str  # at its own length, with the verbatim parts hidden
+    blocks: list[Span]  # where its code blocks are
+
+
+def hide_verbatim(text: str) -> Hidden:
     blocks = _code_blocks(text) if "```" in text or "~~~" in text else []
     parts, done = [], 0
     for start, end in blocks:
         parts += [_hide_inline(text[done:start]), HIDDEN_CODE * (end - start)]
         done = end
-    return "".join([*parts, _hide_inline(text[done:])]), blocks
+    return Hidden("".join([*parts, _hide_inline(text[done:])]), blocks)
 
 
 def readable(hidden: str) -> str:

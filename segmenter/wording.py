@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from backbone.int8 import Array
-from backbone.runtime import read_adapter
-from segmenter.crf import unpack_names
-from segmenter.encoding import levelled
+from segmenter.crf import load_named
 from segmenter.words import split_normalised
 
 WORDING_FILE = "wording.safetensors"
@@ -29,7 +27,7 @@ class Wording:
 
 
 def wording_features(text: str) -> list[str]:
-    text = levelled(text)
+    """Of a question that is `levelled`."""
     words = ["^", *split_normalised(text, "en" if text.isascii() else "ja").forms, "$"]
     edges = [" ".join(words[:4]), *(f"{word}$" for word in words[-8:-1])]
     size = f"size {len(words).bit_length()}"
@@ -37,6 +35,6 @@ def wording_features(text: str) -> list[str]:
 
 
 def load_wording(folder: Path) -> Wording:
-    tensors = read_adapter(folder / WORDING_FILE)
-    names = unpack_names(tensors["features"])
-    return Wording({name: row for row, name in enumerate(names)}, tensors["weights"])
+    names, tensors = load_named(folder / WORDING_FILE)
+    weights = tensors["weights"].astype(np.float32)
+    return Wording({name: row for row, name in enumerate(names)}, weights)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -86,11 +86,12 @@ def _japanese_words(text: str) -> Words:
     return Words(forms, list(map(_JAPANESE_KINDS.get, forms, kinds)))
 
 
-def word_classes(text: str) -> list[str]:
+@lru_cache(maxsize=20_000)  # lines open and close in few ways
+def word_classes(text: str) -> tuple[str, ...]:
     """The part of speech and inflection of each word in a short Japanese text."""
     parse, _, class_of_context = _mecab()
     cells = parse(" ".join(normalise(text).split())).split("\t")
-    return [class_of_context[context] for context in cells[1::2]]
+    return tuple(map(class_of_context.__getitem__, cells[1::2]))
 
 
 @cache

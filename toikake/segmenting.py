@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 PostLike = str | Post | Mapping[str, Any]
 Models = str | Path | Iterable[str | Path]
+
+_BATCH = 64  # posts
 
 
 def segment(
@@ -43,18 +46,11 @@ def segment_many(
     models: Models = (),
     device: "Device" = "cpu",
 ) -> Iterator[SegmentedPost]:
-    """`segment` for each post, lazily and in order. A missing id is the position, from 1."""
+    """`segment` for each post, in order and a batch at a time. A missing id is the position."""
     if isinstance(posts, str | Mapping):
         raise TypeError("segment_many takes an iterable of posts; for one post, use segment")
-    folders = model_folders(models)
-
-    def segment_one(position: int, post: PostLike) -> SegmentedPost:
-        try:
-            return _segmenter(folders, fast, device).segment(as_post(post, position), lang)
-        except RecordError as error:
-            raise RecordError(f"post {position}: {error}") from error
-
-    return (segment_one(position, post) for position, post in enumerate(posts, 1))
+    segmenter = _segmenter(model_folders(models), fast, device)
+    return chain.from_iterable(segmenter.segment_all(batch, lang) for batch in _batches(posts))
 
 
 def classify(question: str, *, models: Models = (), device: "Device" = "cpu") -> "Classification":
@@ -65,6 +61,23 @@ def classify(question: str, *, models: Models = (), device: "Device" = "cpu") ->
 
 def model_folders(models: Models) -> tuple[Path, ...]:
     return tuple(map(Path, [models] if isinstance(models, str | Path) else models))
+
+
+def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
+    batch: list[Post] = []
+    try:
+        for position, post in enumerate(posts, 1):
+            try:
+                batch.append(as_post(post, position))
+            except RecordError as error:
+                raise RecordError(f"post {position}: {error}") from error
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    except Exception:
+        yield batch  # the posts before a fault still come out
+        raise
+    yield batch
 
 
 @lru_cache(maxsize=4)

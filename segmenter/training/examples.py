@@ -9,7 +9,7 @@ from backbone.training import length_batches
 from backbone.vocabulary import Vocabulary
 from corpora.public_sets import LabelledQuestion
 from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
-from segmenter.encoding import Window, post_windows, question_window
+from segmenter.encoding import Window, levelled, post_windows, question_window
 from segmenter.repeats import earlier_indexes
 from segmenter.spans import ROLES
 from segmenter.training.gold import GoldPost, varied
@@ -45,7 +45,7 @@ def epoch_batches(
 
     def alone(question: LabelledQuestion) -> Example:
         targets = _label_targets(0, question.type, question.category)
-        return Example(question_window(question.text, vocabulary), targets)
+        return Example(question_window(levelled(question.text), vocabulary), targets)
 
     if not balanced:
         return length_batches([*whole, *map(alone, lone)], _length, _BATCH_TOKENS, rng)

@@ -12,7 +12,7 @@ from segmenter.outline import Unit, outline
 from segmenter.schemes import Chunk, to_tags
 from segmenter.sentences import Splitter
 from segmenter.spans import Candidate
-from segmenter.verbatim import has_words
+from segmenter.verbatim import has_words, hide_verbatim
 
 _TITLED_SHARE = 0.08
 _UNMARKED_SHARE = 0.06
@@ -79,13 +79,10 @@ def varied(post: GoldPost, rng: random.Random) -> GoldPost:
 
 def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
     lang = language_of(labelled)
-    body = [segment for segment in labelled.segments if segment.field == "body"]
-
-    def split(hidden: str, blocks: list[Span], lang: str) -> list[Span]:
-        sentences = labelled.sentences or splitter.split_hidden(hidden, blocks, lang)
-        return _cut_at(sentences, {edge for s in body for edge in (s.start, s.end)}, hidden)
-
-    units = outline(labelled.post, lang, split)
+    body = hide_verbatim(labelled.post.body)
+    sentences = labelled.sentences or splitter.split_all([body], lang)[0]
+    edges = {edge for s in labelled.segments if s.field == "body" for edge in (s.start, s.end)}
+    units = outline(labelled.post, lang, body, _cut_at(sentences, edges, body.text))
     spans: list[Candidate] = []
     kept: dict[int, int] = {}
     segments = []

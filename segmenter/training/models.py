@@ -144,7 +144,7 @@ def _calibrate(
     blending = replace(segmenter, classifier=classifier)
     calibration = fit_calibration(
         gold_posts(posts, segmenter.splitter),
-        lambda post: blending.analyse([(post.units, post.lang)])[0].evidence.places,
+        lambda post: blending.analyse([post.units], post.lang)[0].evidence.places,
         classifier.calibration,
     )
     logits = [(question, *classifier.question_logits(question.text)) for question in questions]

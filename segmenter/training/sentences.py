@@ -45,7 +45,7 @@ def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tup
     """
     sentences = post.sentences or ()
     shift = len(post.post.body) - len(post.post.body.lstrip())
-    text = hide_verbatim(post.post.body)[0][shift:]
+    text = hide_verbatim(post.post.body).text[shift:]
     starts = {start - shift for start, _ in sentences}
     yield text, starts
     if lang == "en" and rng.random() < _WRAPPED_SHARE:

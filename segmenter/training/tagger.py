@@ -31,7 +31,7 @@ def train_tagger(
     lang, rng = posts[0].lang, random.Random(seed)
     posts = [varied(post, rng) for post in posts]
     features = [_features(post) for post in posts]
-    scored = [with_scores(own, base.evidence(own)) for own in features] if base else features
+    scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
     tags = [to_tags(post.chunks, len(post.units)) for post in posts]
     taggings = [
         Tagging(ROLES, [post.roles for post in posts], l1=0.1, l2=_penalty(posts), iterations=60),
@@ -41,7 +41,7 @@ def train_tagger(
     train_crfs(scored, [post.source for post in posts], taggings, path)
     tagger = Tagger(load_crfs(path), Calibration(), {}, base)
     calibration = fit_calibration(
-        dev, lambda post: tagger.evidence(_features(post)).places, (base or tagger).calibration
+        dev, lambda post: tagger.evidence([_features(post)])[0].places, (base or tagger).calibration
     )
     repeats = _repeat_weights(posts, features, tagger)
     repeats = repeats or dict((base or load_tagger(lang)).repeat_weights)
@@ -68,7 +68,7 @@ def _repeat_weights(
     for post, own in zip(posts, features, strict=True):
         if len(post.spans) < 2:
             continue
-        sketches, types = _sketches(post), tagger.evidence(own).types
+        sketches, types = _sketches(post), tagger.evidence([own])[0].types
         asked = [as_asked(span, post.units, sketches, types[span.core]) for span in post.spans]
         for later in range(len(asked)):
             for earlier in earlier_indexes(later):

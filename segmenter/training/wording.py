@@ -13,6 +13,7 @@ from corpora.labelled import LabelledPost
 from corpora.public_sets import LabelledQuestion, segments_as_questions
 from corpora.segments import CATEGORIES, TYPES
 from segmenter.crf import pack_names
+from segmenter.encoding import levelled
 from segmenter.training.crf import common_features
 from segmenter.wording import ALWAYS, WORDING_FILE, wording_features
 
@@ -27,7 +28,7 @@ def train_wording(
     sources = [p.post.title + p.post.body for p in posts for _ in p.segments] + [
         q.text for q in lone
     ]
-    features = [wording_features(question.text) for question in questions]
+    features = [wording_features(levelled(question.text)) for question in questions]
     names = sorted({ALWAYS, *common_features([[own] for own in features], sources)})
     rows = TfidfVectorizer(analyzer=list, vocabulary=names, use_idf=False).fit_transform(features)
     weights = np.zeros((len(names), len(TYPES) + len(CATEGORIES)), np.float16)

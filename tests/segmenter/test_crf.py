@@ -37,9 +37,9 @@ def test_marginals_are_crfsuites(data, tmp_path):
         .predict_marginals_single(long)
         for tagging in taggings
     ]
-    for ours, first, second in zip(
-        load_crfs(tmp_path / "crfs").marginals(long), *theirs, strict=True
-    ):
+    rows, ends = load_crfs(tmp_path / "crfs").marginals([sequences[1], [], long, sequences[2]])
+    assert ends == [6, 6, 6 + len(long), 12 + len(long)]
+    for ours, first, second in zip(rows[6:-6].tolist(), *theirs, strict=True):
         expected = [first["a"], first["b"], first["c"], second["a"], 0, second["d"]]
         assert ours == pytest.approx(expected, abs=0.005)
 
@@ -54,7 +54,7 @@ def test_names_of_the_same_bytes_are_told_apart(tmp_path):
     states = np.array([[9, 0], [0, 9]], np.float32)
     weights = Weights(states, np.zeros((2, 2), np.float32), np.zeros(2, np.float32))
     save_crfs(tmp_path / "crfs", ["if", "晩"], [weights])
-    marginals = load_crfs(tmp_path / "crfs").marginals([["if"], ["晩"], ["unknown"]])
+    marginals, _ = load_crfs(tmp_path / "crfs").marginals([[["if"], ["晩"], ["unknown"]]])
     assert [round(first, 2) for first, _ in marginals] == [1, 0, 0.5]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,10 +45,6 @@ class SegmentStep(Step):
     def identity(self) -> str:
         models = map(model_identity, segmenter_folders(self.models, self.fast))
         return f"segment {' '.join(models)} {self.lang} {self.device}"
-
-    def load(self, threads: int) -> Callable[[Fields], Fields]:
-        segment_all = self.load_batch(threads)
-        return lambda fields: segment_all([fields])[0]
 
     def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
         from segmenter.pipeline import load_segmenter
@@ -114,27 +110,36 @@ class LabelStep(Step):
     def identity(self) -> str:
         return f"label {self.segmenting.identity()}"
 
-    def load(self, threads: int) -> Callable[[Fields], Fields]:
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
         classifying = ClassifyStep(self.segmenting.models, self.segmenting.device)
-        loaded = cache(lambda step: step.load(threads))  # results need no model
+        segmenter = cache(partial(self.segmenting.load_batch, threads))  # results need no model
+        classifier = cache(partial(classifying.load, threads))
 
-        def label(fields: Fields) -> Fields:
-            if "segments" in fields:
-                from corpora.labelled import as_labelled
+        def label_all(records: list[Fields]) -> list[Fields]:
+            posts = {n: fields for n, fields in enumerate(records) if _is_raw_post(fields)}
+            done = dict(zip(posts, segmenter()([*posts.values()]), strict=True)) if posts else {}
+            return [
+                classifier()(fields) if _is_raw_question(fields) else done.get(n, fields)
+                for n, fields in enumerate(records)
+            ]
 
-                as_labelled(fields)  # refuses segments of any other form
-                return fields
-            if "question" in fields and fields.get("category") in CATEGORIES:
-                return fields
-            result: Fields = loaded(classifying if "question" in fields else self.segmenting)(
-                fields
-            )
-            return result
-
-        return label
+        return label_all
 
     def on_gpu(self) -> bool:
         return self.segmenting.on_gpu()
+
+
+def _is_raw_post(fields: Fields) -> bool:
+    if "segments" in fields:
+        from corpora.labelled import as_labelled
+
+        as_labelled(fields)  # refuses segments of any other form
+    return "segments" not in fields and "question" not in fields
+
+
+def _is_raw_question(fields: Fields) -> bool:
+    is_question = "question" in fields and "segments" not in fields
+    return is_question and fields.get("category") not in CATEGORIES
 
 
 @with_run_options()

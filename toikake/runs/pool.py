@@ -15,8 +15,8 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 
+from backbone.cores import available_cores
 from corpora.reading import Entry
 from toikake.runs.step import Step
 from toikake.runs.work import Chunker, Done, Encode, Worker
@@ -29,15 +29,6 @@ _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "RAYON_NUM_THREADS",
 )
-
-
-def available_cores() -> int:
-    """Those that this process may use, within a container's quota."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no such file, or "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, -(-quota // period))
-    return cores
 
 
 class Pool:

@@ -24,13 +24,15 @@ class Step(ABC):
     def identity(self) -> str:
         """Changes with any model or option that changes a result, so old work is not reused."""
 
-    @abstractmethod
     def load(self, threads: int) -> Callable[[Fields], Any]:
-        """Load the models, once in each worker.
+        """Load the models, once in each worker. A step defines this or `load_batch`.
 
         The function gives a record's result or raises RecordError. A result is a record, or for
         a Sink anything that pickles.
         """
+        batch = self.load_batch(threads)
+        assert batch is not None
+        return lambda fields: batch([fields])[0]
 
     def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Any]] | None:
         """In place of `load`, where taking many records at once is faster and gives the same.

@@ -29,6 +29,7 @@ _NAMES = {
     "question": f"{_QUESTION} text {_TITLE} {_BODY}",
     "reference": "reference question1 質問1 参照 a",
     "input": "input question2 質問2 入力 b",
+    "relation": "relation relationtype label isduplicate duplicate class gold 関係 ラベル 重複",
     # of a table of replies
     "post": "post postid questionid parentid qid 質問id 質問番号",
     "text": f"text {_REPLY} body 本文 content 内容",
@@ -128,7 +129,8 @@ def _check_needs(places: Places, keys: Sequence[str], kind: Kind) -> None:
         option = "--reply-columns" if kind == REPLIES else "--columns"
         raise RecordError(
             f"no `{missing[0]}` among its fields ({shown}); "
-            f"say where it is with {option} {missing[0].rpartition('`')[2]}=NAME"
+            f"name a column so, or where the command has it, give {option} "
+            f"{missing[0].rpartition('`')[2]}=NAME"
         )
 
 

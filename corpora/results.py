@@ -83,7 +83,12 @@ def judged_pairs(result: Fields) -> list[JudgedPair]:
         case _:
             raise RecordError("no result of `relate`, `duplicates` or `index search`; give those")
     return [
-        JudgedPair(reference, _question(one), text_field(one, "relation"), float(one["score"]))
+        JudgedPair(
+            Question(text_field(one, "asked")) if "asked" in one else reference,
+            _question(one),
+            text_field(one, "relation"),
+            float(one["score"]),
+        )
         for one in others
     ]
 

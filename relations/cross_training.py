@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,8 @@ from relations.pairs import Pair, plain
 
 _BATCH_TOKENS = 1024
 _REWORDED = 0.3  # how often a reference gives way to one of its equivalents
+_STRANGERS = 0.04  # how often an input is also shown with another group's reference
+_STRICT_LINKS = 0.35  # how often a link is taken at its word, as equivalent
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ def train_cross_encoder(
 
     def example(pair: Pair) -> Example:
         a, b = tokens(pair.reference), tokens(pair.input)
-        allowed = _allowed(pair)
+        allowed = _allowed(pair, rng)
         if rng.random() < 0.5:
             a, b, allowed = b, a, (allowed[1], allowed[0])
         sequence = cross.cross_input(a, b, cross.best_matches(a, b, word_vectors), vocabulary)
@@ -67,7 +70,7 @@ def train_cross_encoder(
 
     batches: list[list[Example]] = []
     for _ in range(epochs):
-        examples = map(example, _reworded(pairs, rng))
+        examples = map(example, chain(_reworded(pairs, rng), _strangers(pairs, rng)))
         batches += length_batches(examples, lambda e: len(e.sequence.ids), _BATCH_TOKENS, rng)
     fit(network, batches, _loss, schedule, checkpoint, on_step)
 
@@ -87,8 +90,16 @@ def _reworded(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Pair]:
         yield replace(pair, reference=rng.choice(others)) if reword else pair
 
 
-def _allowed(pair: Pair) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if not pair.linked:
+def _strangers(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Pair]:
+    """Questions paired by chance. Labelled pairs are all near, and most in a dump are not."""
+    for pair in rng.sample(pairs, int(_STRANGERS * len(pairs))):
+        other = rng.choice(pairs)
+        if other.group != pair.group:
+            yield Pair(other.reference, pair.input, UNRELATED, pair.group)
+
+
+def _allowed(pair: Pair, rng: random.Random) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if not pair.linked or (pair.relation == EQUIVALENT and rng.random() < _STRICT_LINKS):
         return (pair.relation,), SWAPPED[pair.relation]
     # Users also link a wider or a narrower question as a duplicate, and miss many related ones.
     loose = ENTAILING if pair.relation == EQUIVALENT else RELATIONS[1:]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from backbone.choice import choose_model
+from backbone.choice import SHIPPED, choose_model
 from backbone.errors import ModelError
 from backbone.manifest import Backbone, model_identity, read_manifest
 
@@ -16,7 +16,7 @@ def relations_folder(models: Iterable[str | Path] = ()) -> Path:
 
 
 def name_and_identity(folder: Path) -> tuple[str, str]:
-    name = "shipped" if folder == SHIPPED_RELATIONS else folder.resolve().name
+    name = SHIPPED if folder == SHIPPED_RELATIONS else f"{folder}/"
     return name, model_identity(folder)
 
 

@@ -1,18 +1,19 @@
 """A stored index of posts' questions, to search by relation."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from backbone.runtime import Device
-from corpora.post import Post
+from corpora.post import Post, as_post
 from corpora.records import CallError
 from relations.defaults import MATCHES, NEIGHBOURS
-from relations.features import closeness
+from relations.features import Analysed, closeness
 from relations.folders import name_and_identity, relations_folder
 from relations.graph import Finder, refresh_graph
 from relations.labels import RELATIONS, UNRELATED
@@ -35,6 +36,13 @@ class Match:
     text: str
     relation: str  # of this question to the query
     score: float
+    asked: str  # the query, or of a post the question that this one matches
+
+
+class _Found(NamedTuple):
+    rank: tuple[int, bool, float]
+    place: tuple[str, int]  # the same for all wordings of one stored question
+    match: Match
 
 
 class Index:
@@ -68,15 +76,31 @@ class Index:
         return missing
 
     def search(
-        self, question: str, limit: int = MATCHES, neighbours: int = NEIGHBOURS
+        self, question: PostLike, limit: int = MATCHES, neighbours: int = NEIGHBOURS
     ) -> list[Match]:
-        """The questions whose answers would help: equivalent ones first, merely related last."""
+        """The questions whose answers would help: equivalent ones first, merely related last.
+
+        Text is one question. Of a post, each question gets up to `limit` matches.
+        """
         if min(limit, neighbours) < 1:
             raise CallError("`limit` and `neighbours` are 1 or more")
+        self._open()  # a wrong folder is refused before any model loads
+        analyse = self._model.comparer.analyse
+        if not isinstance(question, Post | Mapping):
+            query = analyse(check_question(question))
+            if is_bare(question, query.lang):
+                return []
+            return _best(self._judge(question, query, limit, neighbours), limit)
+        post = self._read(as_post(question))
+        each: dict[int, list[_Found]] = defaultdict(list)
+        for own, vector in zip(post.questions, post.vectors, strict=True):
+            if not own.partial:
+                query = analyse(own.wording, vector)
+                each[own.asks] += self._judge(own.text, query, limit, neighbours)
+        return [match for found in each.values() for match in _best(found, limit)]
+
+    def _judge(self, asked: str, query: Analysed, limit: int, neighbours: int) -> list[_Found]:
         store, model = self._open(), self._model
-        query = model.comparer.analyse(check_question(question))
-        if is_bare(question, query.lang):
-            return []
         with store.transaction() as database:  # brief, as writers wait for it
             store.check_model(*self._named)
             candidates = [
@@ -90,14 +114,15 @@ class Index:
                 continue
             judged = model.judge(query, other)[0]
             if (name := judged.relation) != UNRELATED:
-                for id, asks, segment, text in occurrences:
-                    match = Match(json.loads(id), segment, text, name, judged.scores[name])
-                    found.append(((id, asks), match))
-        found.sort(key=lambda item: (RELATIONS.index(item[1].relation), -item[1].score))
-        best: dict[tuple[str, int], Match] = {}
-        for place, match in found:
-            best.setdefault(place, match)
-        return list(best.values())[:limit]
+                score = judged.scores[name]
+                rank = RELATIONS.index(name), other.lang != query.lang, -score
+                found += [
+                    _Found(
+                        rank, (id, asks), Match(json.loads(id), segment, text, name, score, asked)
+                    )
+                    for id, asks, segment, text in occurrences
+                ]
+        return found
 
     def post(self, id: str | int) -> Post:
         """A stored post, with its replies. Raises KeyError."""
@@ -132,6 +157,13 @@ class Index:
     @cached_property
     def _read(self) -> Callable[[Post], PostQuestions]:
         return load_reader(self._models, None, self._device, self._threads)
+
+
+def _best(found: Iterable[_Found], limit: int) -> list[Match]:
+    best: dict[tuple[str, int], Match] = {}
+    for _, place, match in sorted(found, key=lambda one: one.rank):
+        best.setdefault(place, match)
+    return list(best.values())[:limit]
 
 
 def open_store(folder: Path, models: Iterable[str | Path], create: bool = False) -> Store:

@@ -1,7 +1,6 @@
 """Judging which questions of a collection of posts relate, without trying every pair."""
 
 import math
-import os
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from backbone.cores import available_cores
 from backbone.int8 import Array
 from corpora.records import CallError
 from relations.defaults import EFFORT, NEIGHBOURS
@@ -20,7 +20,7 @@ from relations.questions import PostQuestions, Question
 from relations.verdict import IDENTICAL, Relation
 
 CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot
-_FREE_LONG_SHOTS = 3_000  # whatever the effort, as so few take only seconds
+_FREE_LONG_SHOTS = 3_000  # at any effort above 0, as so few take only seconds
 _CHUNK = 256  # pairs between reports of progress
 
 
@@ -70,7 +70,7 @@ class Search:
 
     neighbours: int = NEIGHBOURS
     effort: float = EFFORT
-    threads: int = field(default_factory=lambda: os.cpu_count() or 1)
+    threads: int = field(default_factory=available_cores)
     on_progress: Callable[[float, str], None] = lambda share, words: None
 
     def __post_init__(self) -> None:
@@ -109,7 +109,7 @@ def link_questions(
         if _may_match(originals[row], originals[other])
         and (close := closeness(analysed[row], analysed[other])) >= floor
     }
-    long_shots = max(_FREE_LONG_SHOTS, round(search.effort * len(originals)))
+    long_shots = max(_FREE_LONG_SHOTS * bool(search.effort), round(search.effort * len(originals)))
     count = sum(close >= CLOSE for close in hopeful.values()) + long_shots
     chosen = sorted(hopeful, key=hopeful.__getitem__, reverse=True)[:count]
 

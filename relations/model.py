@@ -13,39 +13,16 @@ from backbone.manifest import Backbone, read_manifest
 from backbone.runtime import Device, load_transformer
 from relations.comparer import Comparer
 from relations.cross_input import MAX_TOKENS
-from relations.features import NAMES, SWAP, Analysed, Rarity, credibility
+from relations.features import NAMES, SWAP, Analysed, Rarity
 from relations.folders import SHIPPED_RELATIONS, TASK, model_backbone
-from relations.labels import RELATIONS, UNRELATED
 from relations.pairs import check_question
 from relations.parsers import load_parser
-from relations.svm import Floats, Svm, load_svm
+from relations.stages import Stage, staged_probabilities
+from relations.svm import Floats, load_svm
 from relations.verdict import IDENTICAL, Relation, reconcile
 
 RARITY_FILE = "words.json"
 SVM_FILE = "svm-{}.model"
-
-
-@dataclass(frozen=True)
-class Stage:
-    """An SVM. In an adapted model, it also reads the probabilities of the one before it."""
-
-    svm: Svm
-    inherits: bool  # whether relations that its data lacked keep that one's probabilities
-
-
-def with_earlier(rows: Floats, earlier: Floats | None) -> Floats:
-    return rows if earlier is None else np.hstack([rows, np.log(earlier + 1e-3)])
-
-
-def staged_probabilities(stages: Sequence[Stage], rows: Floats) -> Floats | None:
-    earlier = None
-    for stage in stages:
-        shares = stage.svm.probabilities(with_earlier(rows, earlier))
-        if stage.inherits and earlier is not None:
-            earlier[:, stage.svm.calibration.classes] = 0
-            shares = earlier + shares * (1 - earlier.sum(axis=1, keepdims=True))
-        earlier = shares
-    return earlier
 
 
 @dataclass(frozen=True)
@@ -75,9 +52,6 @@ class Model:
     def decide(self, features: Floats) -> tuple[Relation, Relation]:
         both = staged_probabilities(self.stages, np.array([features, features[SWAP]]))
         assert both is not None  # a model has a stage
-        believed = credibility(dict(zip(NAMES, features.tolist(), strict=True)))
-        both *= believed
-        both[:, RELATIONS.index(UNRELATED)] += 1 - believed
         return reconcile(*both)
 
 
@@ -99,7 +73,7 @@ def load_model(folder: Path = SHIPPED_RELATIONS, device: Device = "cpu", threads
     try:
         rarity = Rarity(**json.loads((folder / RARITY_FILE).read_bytes()))
         stages = [
-            Stage(load_svm(folder / SVM_FILE.format(n), stage["calibration"]), stage["inherits"])
+            Stage(load_svm(folder / SVM_FILE.format(n), stage.pop("calibration")), **stage)
             for n, stage in enumerate(settings["stages"])
         ]
         features, parsers, floors = settings["features"], settings["parsers"], settings["floors"]

@@ -1,6 +1,7 @@
 """Reading pairs to train or evaluate on: labelled ones, and those that users have linked."""
 
 import random
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,9 +10,10 @@ from typing import Any
 
 from corpora.annotation.corrections import with_corrections
 from corpora.errors import InputError, RecordError
+from corpora.fields import find_places
 from corpora.formats.xml_elements import cut_elements, parse_attributes
 from corpora.reading import read_fields
-from corpora.records import PAIRS, POSTS, Fields, Reject
+from corpora.records import PAIRS, POSTS, Fields, Kind, Reject
 from corpora.sources import Watch, open_source
 from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
 from relations.pairs import EmptyQuestionError, Pair, check_question, digest, plain
@@ -26,6 +28,7 @@ _LINK_LABELS = {
     **dict.fromkeys(["linked", "relevant"], RELATED),
     **dict.fromkeys(["0", "0.0", "false", "no", "irrelevant"], UNRELATED),
 }
+_LABEL = Kind("pair", (), ("relation",))
 _TRIED = 50  # unlinked questions, of which the likest makes a hard negative
 
 
@@ -37,7 +40,8 @@ def read_pairs(
 ) -> list[Pair]:
     """Read each file's pairs. A file of links alone is given unlinked pairs as well.
 
-    A question may be given as [digest, start, end]: a part of some text in the files `texts`.
+    A question may be given as [digest, start, end], a part of some text in the files `texts`, or
+    as a list of such parts.
     """
     known = {digest(text): text for path in texts for text in _texts(path)}
     pairs: list[Pair] = []
@@ -85,38 +89,70 @@ def _title_pairs(path: Path, titles: Mapping[str, str]) -> Iterator[Pair]:
 def _file_pairs(
     path: Path, known: Mapping[str, str], warn: Callable[[str], None]
 ) -> Iterator[Pair]:
+    records = []
     for record in with_corrections(path, PAIRS):
         if isinstance(record, Reject):
             raise InputError(str(record))
+        records.append(record)
+    heading = _label_heading(path, [record.fields for record in records], warn)
+    for record in records:
         try:
-            yield _pair(record.fields, known, path.name)
+            yield _pair(record.fields, heading, known, path.name)
         except EmptyQuestionError:  # real sets of links hold a few
             warn(f"{record.position}: left out, as a question of the pair is empty")
         except RecordError as error:
             raise InputError(f"{record.position}: {error}") from error
 
 
-def _pair(record: Fields, known: Mapping[str, str], source: str) -> Pair:
+def _label_heading(
+    path: Path, records: Sequence[Fields], warn: Callable[[str], None]
+) -> str | None:
+    """The key of the labels. None for a file of links alone."""
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if "scores" in keys:
+        warn(f"{path}: has `scores`, so its labels may be predictions that nobody has corrected")
+    if place := find_places(keys, _LABEL, {}).get("relation"):
+        return place[0]
+    for key in keys:
+        values = {_spelling(record.get(key)) for record in records}
+        if len(values) > 1 and values <= {*_NAMED, *_LINK_LABELS} and key != "id":
+            raise InputError(f"{path}: `{key}` looks like the label; name it `label`, or remove it")
+    warn(f"{path}: no `relation` or `label`, so every pair counts as a duplicate")
+    return None
+
+
+def _spelling(label: object) -> str:
+    return unicodedata.normalize("NFKC", "" if label is None else str(label)).strip().lower()
+
+
+def _pair(record: Fields, heading: str | None, known: Mapping[str, str], source: str) -> Pair:
     fields = {key.strip().lower(): value for key, value in record.items()}
     reference = _question(fields["reference"], fields.get("a_body"), "reference", known)
     input = _question(fields["input"], fields.get("b_body"), "input", known)
-    given = next((fields[key] for key in ("relation", "label", "is_duplicate") if key in fields), 1)
-    label = str(given).strip().lower()
+    label = _spelling(record.get(heading)) if heading else "duplicate"
     relation = _NAMED.get(label) or _LINK_LABELS.get(label)
     if relation is None:
-        raise RecordError(f"unknown relation {given!r}; use {', '.join(RELATIONS)}, or 1 and 0")
+        fault = f"unknown relation {label!r}" if label else f"no `{heading}`"
+        raise RecordError(f"{fault}; use {', '.join(RELATIONS)}, or 1 and 0")
     group = str(fields.get("group") or plain(reference))
     written = str(fields.get("input_written_by_model")).lower() == "true"
     return Pair(reference, input, relation, group, source, written, linked=label not in _NAMED)
 
 
 def _question(value: Any, body: str | None, name: str, known: Mapping[str, str]) -> str:
+    text = _spelt_out(value, name, known)
+    return check_question(f"{text}\n{body}" if body else text, name)
+
+
+def _spelt_out(value: Any, name: str, known: Mapping[str, str]) -> Any:
     match value:
         case [str(key), int(start), int(end)]:
             if key not in known:
                 raise RecordError(f"`{name}` is part of text {key}; name its file with --texts")
-            value = known[key][start:end]
-    return check_question(f"{value}\n{body}" if body else value, name)
+            return known[key][start:end]
+        case [*parts] if all(isinstance(part, list) and len(part) == 3 for part in parts):
+            return " ".join(str(_spelt_out(part, name, known)) for part in parts)
+    return value
 
 
 def _texts(path: Path) -> Iterable[str]:

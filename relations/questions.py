@@ -27,7 +27,7 @@ _VAGUE_WORDS = """
 _VAGUE = frozenset(_VAGUE_WORDS.split())
 # What only joins a question to the one before it: "Also, ...", "2) ...".
 _LEAD_IN = re.compile(
-    r"^(?:(?:also|and|but|so|plus|additionally|finally|lastly|secondly|by the way|btw)[,: ]+"
+    r"^(?:[-*•] |(?:also|and|but|so|plus|additionally|finally|lastly|secondly|by the way|btw)[,: ]+"
     r"|(?:また|あと|後|それと|それから|そして|ちなみに|ついでに|最後に|もう一つ)[、,， ]"
     r"|それと(?!も)|[①-⑳・]|[(（]?\d{1,2}[.)）．](?!\d)|\s)+(?=\w)",
     re.IGNORECASE,
@@ -36,6 +36,11 @@ _POINTS_BACK = re.compile(
     r"\b(?:this|these|those|its|they|them|he|she|him|her|his)\b|\b(?:that|there|one)$"
     r"|\b(?:is|was|do|does) that\b|\bit\b(?!(?: \w+){1,2} (?:to|that|if|when|for)\b)"
     r"|[こそ]れ(?!から|とも|ぞれ|まで)|[こそあ]の(?!前|間|頃|世)|[こそ](?:ういう|んな|ちら)"
+)
+# Often, but not always, of something said before.
+_MAY_POINT_BACK = re.compile(
+    r"\b(?:this|these|those|such(?! as)|similar(?! to)|the (?:two|same|above|former|latter)"
+    r"|if (?:so|not|yes)|instead(?! of)|differ$)\b|上記|両方|両者|場合は?、?どう|^(?:他|ほか)に"
 )
 _NAMES_ITS_SUBJECT = re.compile(
     r"\s(?:of\b|[A-Z]\w)|^[Ww]hat (?:is|are) (?:an? )?\w+\W*$"
@@ -83,7 +88,7 @@ def post_questions(segmented: SegmentedPost) -> Iterator[Question]:
         own = _LEAD_IN.sub("", segment.text)
         bare = is_bare(own, lang)
         leans = bare or _points_back(own, lang)
-        if (leans or _is_short(own, lang)) and (whole := telling.around(segment)):
+        if (leans or _may_lean(own, lang)) and (whole := telling.around(segment)):
             yield Question(index, asks, segment.text, whole)
             if not leans:
                 yield Question(index, asks, segment.text, own, partial=True)
@@ -111,8 +116,10 @@ def _points_back(text: str, lang: str) -> bool:
     return bool(pronoun and len(_topics(text[: pronoun.start()], lang)) <= (lang == "en"))
 
 
-def _is_short(text: str, lang: str) -> bool:
+def _may_lean(text: str, lang: str) -> bool:
     """Whether it may mean one thing here and another there: "How long does the battery last?"."""
+    if _MAY_POINT_BACK.search(plain(text)):
+        return True
     if _NAMES_ITS_SUBJECT.search(text):
         return False
     return len(_topics(text, lang)) <= (3 if " the " in text else 1)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from backbone.choice import SHIPPED
 from backbone.errors import ModelError
 from corpora.errors import InputError
 from corpora.post import Post, as_post, post_fields
@@ -72,23 +73,30 @@ class Store:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
 
     def check_model(self, name: str, identity: str) -> None:
-        """Within a transaction: refuse any model but the one that filled the index."""
-        if self.fact("model") not in (None, identity):
+        """Within a transaction: refuse any model but the one that filled the index.
+
+        The shipped model may be a later release's: the vectors are its backbone's, which stays.
+        """
+        is_shipped = name == self.fact("model name") == SHIPPED
+        if not is_shipped and self.fact("model") not in (None, identity):
             raise ModelError(
                 f"{self.folder}: built with the relations model {self.fact('model name')} "
                 f"({self.fact('model')}), not {name} ({identity}); "
                 "give that one with --model, or add the posts to a new index"
             )
 
-    def add(self, posts: Iterable[tuple[Post, PostQuestions]], name: str, identity: str) -> None:
-        """Store posts, each in place of any with its id. `name` and `identity` are the model's."""
+    def add(self, posts: Iterable[tuple[Post, PostQuestions]], name: str, identity: str) -> int:
+        """Store posts, and return how many took the place of one with their id.
+
+        `name` and `identity` are the model's.
+        """
         with self.transaction(write=True):
             self.check_model(name, identity)
-            for post, asked in posts:
-                self._add(post, asked)
+            replaced = sum(self._add(post, asked) for post, asked in posts)
             self.note("model", identity)
             self.note("model name", name)
             self.note("revision", uuid.uuid4().hex)
+        return replaced
 
     def remove(self, ids: Iterable[object]) -> list[object]:
         """Remove posts, and return the ids that were not there."""
@@ -123,7 +131,7 @@ class Store:
         row = self.database.execute("SELECT record FROM posts WHERE id = ?", [key]).fetchone()
         return row[0] if row else None
 
-    def _add(self, post: Post, asked: PostQuestions) -> None:
+    def _add(self, post: Post, asked: PostQuestions) -> bool:
         run = self.database.execute
         fields = post_fields(post)
         if isinstance(post.id, Numbered) and (held := self._record(str(post.id))):
@@ -139,9 +147,10 @@ class Store:
             found = row[0] if row else run(_NEW_WORDING, values).lastrowid
             id = json.dumps(fields["id"])
             rows.append((key, id, question.segment, question.asks, question.text, found))
-        self._remove(key, keeping={row[-1] for row in rows})
+        replaces = self._remove(key, keeping={row[-1] for row in rows})
         run("INSERT INTO posts VALUES (?, ?)", [key, json.dumps(fields, default=str)])
         self.database.executemany("INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?)", rows)
+        return replaces
 
     def _remove(self, key: str, keeping: set[Any]) -> bool:
         run = self.database.execute

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from backbone.atomic import atomic_path
 from backbone.errors import ModelError
+from backbone.runtime import softmax
 from relations.labels import RELATIONS
 from relations.pairs import share_of
 
@@ -50,8 +51,7 @@ class Svm:
         weights = np.array(fitted.weights)
         logits = np.full((len(rows), len(RELATIONS)), -np.inf)
         logits[:, fitted.classes] = values @ weights[:, :-1].T + weights[:, -1]
-        shares: Floats = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-        return shares
+        return softmax(logits)
 
     def save(self, path: Path) -> dict[str, Any]:
         """Write libsvm's file, and return the rest for the manifest."""

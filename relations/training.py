@@ -33,12 +33,12 @@ from relations.folders import TASK, model_backbone
 from relations.labels import RELATIONS, UNRELATED
 from relations.pairs import Pair, share_of
 from relations.parsers import installed_parsers, load_parser
-from relations.svm import train_svm
+from relations.stages import is_varied, train_stage
 from segmenter.language import detect_language
 
 OnStep = Callable[[int, int, float], None]
 
-_CHECKPOINTS = [f"{CHECKPOINT_PREFIX}-{name}.safetensors" for name in ("first", "main")]
+_CHECKPOINT = f"{CHECKPOINT_PREFIX}.safetensors"
 _HELD_SHARE = 0.12  # of the groups, kept from the cross-encoder so that the SVM meets its errors
 _ENOUGH, _MOST = 1_000, 10_000  # pairs for the SVM, whose time grows with their square
 _SCREENED = 3  # the percentage of a relation's pairs that lies under its floor
@@ -47,6 +47,7 @@ _SCREENED = 3  # the percentage of a relation's pairs that lies under its floor
 @dataclass(frozen=True)
 class Recipe:
     base: Path | None = None  # the model to adapt
+    new_svm: bool = False  # take only the base's cross-encoder, as from an earlier stage
     backbone: str = DEFAULT_BACKBONE
     layers: int | None = None
     epochs: int = EPOCHS  # 0 keeps the base's cross-encoder, and needs no PyTorch
@@ -60,24 +61,26 @@ def train_relations(
     pairs: Sequence[Pair],
     folder: Path,
     recipe: Recipe,
-    first: Sequence[Pair] = (),
     dev: Sequence[Pair] = (),
     on_step: OnStep = lambda step, steps, loss: None,
 ) -> Manifest:
-    """Write a model to `folder`. The cross-encoder reads `first` once, before `pairs`."""
+    """Write a model to `folder`."""
     base = recipe.base
     if base is None and recipe.epochs == 0:
         raise CallError("--epochs 0 trains only the SVM; add --base shipped for the cross-encoder")
     if base and base.resolve() == folder.resolve():
         raise CallError(f"{folder}: that is the base model; write the new one to another folder")
-    cut = _cut(pairs, whole=recipe.epochs == 0)
-    held = [pair for pair in pairs if share_of(pair.group) < cut]
-    _check_variety(held, len(pairs))
+    held, rest = _divide(pairs, whole=recipe.epochs == 0 and not recipe.new_svm)
+    if not is_varied(held):
+        raise InputError(
+            f"too little to learn from: of {len(pairs)} pairs the SVM gets {len(held)}, "
+            "and it needs two relations and two groups; label more"
+        )
 
     parsers = recipe.parsers
     if parsers is None:
         parsers = read_manifest(base, TASK).settings["parsers"] if base else installed_parsers()
-    earlier = model.load_model(base) if base else None
+    earlier = model.load_model(base) if base and not recipe.new_svm else None
     rarity = earlier.comparer.rarity if earlier else _rarity(pairs, parsers)
     backbone = model_backbone(base) if base else pin_backbone(recipe.backbone, recipe.layers)
 
@@ -87,17 +90,14 @@ def train_relations(
         with atomic_path(adapter) as scratch:
             shutil.copyfile(base / ADAPTER_FILE, scratch)
     else:
-        rounds = [[p for p in some if share_of(p.group) >= cut] for some in (first, pairs)]
-        _train_adapter(rounds[0], rounds[1], adapter, backbone, recipe, on_step)
+        _train_adapter(rest, adapter, backbone, recipe, on_step)
 
     comparer = model.load_comparer(adapter, backbone, parsers, rarity, recipe.device, threads=1)
     analyse = cache(comparer.analyse)
     analysed = [(analyse(pair.reference), analyse(pair.input)) for pair in held]
     rows = np.array([comparer.features(a, b) for a, b in analysed])
     stages = list(earlier.stages) if earlier else []
-    rows = model.with_earlier(rows, model.staged_probabilities(stages, rows))
-    svm = train_svm(rows, [pair.relation for pair in held], [pair.group for pair in held])
-    stages.append(model.Stage(svm, inherits=not all(pair.linked for pair in held)))
+    stages.append(train_stage(rows, held, stages))
 
     floors = _floors(held, [closeness(a, b) for a, b in analysed])
     if earlier:
@@ -111,35 +111,38 @@ def train_relations(
         "epochs": recipe.epochs,
         "seed": recipe.seed,
         "stages": [
-            {"inherits": s.inherits, "calibration": s.svm.save(folder / model.SVM_FILE.format(n))}
+            {
+                "inherits": s.inherits,
+                "share": s.share,
+                "calibration": s.svm.save(folder / model.SVM_FILE.format(n)),
+            }
             for n, s in enumerate(stages)
         ],
     }
     words = json.dumps(asdict(rarity), ensure_ascii=False, separators=(",", ":"))
     (folder / model.RARITY_FILE).write_text(words, encoding="utf-8")
     adapter.replace(folder / ADAPTER_FILE)
-    data = list(dict.fromkeys(pair.source for pair in (*first, *pairs)))
+    data = list(dict.fromkeys(pair.source for pair in pairs))
     manifest = Manifest(TASK, backbone, {"relations": list(RELATIONS)}, data, settings, scores)
     write_manifest(folder, manifest)
-    for name in _CHECKPOINTS:
-        (folder / name).unlink(missing_ok=True)
+    (folder / _CHECKPOINT).unlink(missing_ok=True)
     return manifest
 
 
-def _cut(pairs: Sequence[Pair], whole: bool) -> float:
-    """The share below which a group goes to the SVM. Of few pairs, it gets half."""
-    shares = [*sorted(share_of(pair.group) for pair in pairs), 1.0]
-    most = shares[min(_MOST, len(pairs))]
-    return most if whole else min(most, max(_HELD_SHARE, shares[min(_ENOUGH, len(pairs) // 2)]))
+def _divide(pairs: Sequence[Pair], whole: bool) -> tuple[list[Pair], list[Pair]]:
+    """The SVM's pairs, and the cross-encoder's. Of few pairs, the SVM gets half.
 
-
-def _check_variety(held: Sequence[Pair], read: int) -> None:
-    relations, groups = {pair.relation for pair in held}, {pair.group for pair in held}
-    if len(relations) < 2 or len(groups) < 2:
-        raise InputError(
-            f"too little to learn from: of {read} pairs, the SVM's {len(held)} have "
-            f"{len(relations)} relation(s) and {len(groups)} group(s); it needs two of each"
-        )
+    Unlinked questions are often related, so the SVM learns from links only for want of labels.
+    """
+    labelled = sum(not pair.linked for pair in pairs) >= min(_ENOUGH, len(pairs) / 2)
+    fitting = [pair for pair in pairs if not (labelled and pair.linked)]
+    shares = [*sorted(share_of(pair.group) for pair in fitting), 1.0]
+    cut = shares[min(_MOST, len(fitting))]
+    if not whole:
+        cut = min(cut, max(_HELD_SHARE, shares[min(_ENOUGH, len(fitting) // 2)]))
+    held = [pair for pair in fitting if share_of(pair.group) < cut]
+    groups = {pair.group for pair in held}
+    return held, [pair for pair in pairs if pair.group not in groups]
 
 
 def _rarity(pairs: Sequence[Pair], parsers: Sequence[str]) -> Rarity:
@@ -149,12 +152,7 @@ def _rarity(pairs: Sequence[Pair], parsers: Sequence[str]) -> Rarity:
 
 
 def _train_adapter(
-    first: list[Pair],
-    pairs: list[Pair],
-    path: Path,
-    backbone: Backbone,
-    recipe: Recipe,
-    on_step: OnStep,
+    pairs: list[Pair], path: Path, backbone: Backbone, recipe: Recipe, on_step: OnStep
 ) -> None:
     require_torch("training the cross-encoder")
     from backbone.training import Schedule
@@ -163,12 +161,10 @@ def _train_adapter(
     network = new_network(backbone, recipe.base, recipe.seed)
     schedule = Schedule(recipe.learning_rate, recipe.seed, cuda=recipe.device == "cuda")
     vocabulary, vectors = load_vocabulary(backbone), word_vectors(backbone)
-    for name, some, epochs in zip(_CHECKPOINTS, (first, pairs), (1, recipe.epochs), strict=True):
-        if some:
-            checkpoint = path.with_name(name)
-            train_cross_encoder(
-                network, some, epochs, vocabulary, vectors, schedule, checkpoint, on_step
-            )
+    checkpoint = path.with_name(_CHECKPOINT)
+    train_cross_encoder(
+        network, pairs, recipe.epochs, vocabulary, vectors, schedule, checkpoint, on_step
+    )
     network.save_adapter(path)
 
 

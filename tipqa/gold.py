@@ -1,5 +1,6 @@
 """Gold questions from any file that has them: SQuAD sets, and posts with or without labels."""
 
+import logging
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +15,8 @@ from corpora.post import Post, as_post
 from corpora.segments import Span
 from tipqa.questions import GoldQuestion
 from tipqa.squad import is_squad, read_squad
+
+PREDICTED = "its answers have scores, so they may be predictions that nobody has corrected"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ def read_gold(given: Sequence[str], texts: Sequence[Path] = (), seed: int = 0) -
                 questions = random.Random(seed).sample(
                     questions, min(int(sized[2]), len(questions))
                 )
+                drawn = {question.post for question in questions}
+                posts = [post for post in posts if whole_text(post) in drawn]
             files.append(GoldFile(path, questions, posts, bool(sized)))
     return files
 
@@ -73,14 +78,23 @@ def post_questions(post: Post, segments: Sequence[Mapping[str, Any]] | None) -> 
         raise RecordError(f"`segments` is not as `answer` writes it ({error!r})") from error
 
 
+def holds_predictions(post: Mapping[str, Any]) -> bool:
+    """Of a post that `post_questions` has accepted."""
+    answers = [segment.get("answer") for segment in post.get("segments") or ()]
+    return any(isinstance(answer, Mapping) and "score" in answer for answer in answers)
+
+
 def _read_posts(path: Path, texts: Sequence[Path]) -> tuple[list[GoldQuestion], list[Post]]:
-    questions, posts = [], []
+    questions, posts, predicted = [], [], False
     for position, (place, fields) in enumerate(joined_records([path], texts), 1):
         try:
             posts.append(as_post(fields, position))
             questions += post_questions(posts[-1], fields.get("segments"))
         except RecordError as error:
             raise InputError(f"{place}: {error}") from error
+        predicted = predicted or (bool(posts[-1].replies) and holds_predictions(fields))
+    if predicted:
+        logging.getLogger("toikake").warning(f"{path}: {PREDICTED}")
     return questions, posts
 
 

@@ -20,9 +20,9 @@ SHEET = Shape(
 _JUDGED = Kind("verdict", ("condition", "system", "verdict"))
 
 _SPELLINGS = {
-    CORRECT: ("c", "ok", "o", "○", "◯", "〇", "◎", "正解"),
+    CORRECT: ("c", "ok", "o", "○", "◯", "〇", "◎", "⭕", "正解"),
     PARTLY_CORRECT: ("p", "partly", "partial", "partially correct", "△", "部分正解", "一部正解"),
-    WRONG: ("w", "incorrect", "x", "×", "✕", "✗", "不正解"),
+    WRONG: ("w", "incorrect", "x", "×", "✕", "✗", "❌", "不正解"),
 }
 _LEVEL = {spelling: level for level, own in _SPELLINGS.items() for spelling in (level, *own)}
 
@@ -42,7 +42,9 @@ def verdict_scores(path: Path) -> dict[str, dict[str, Row]]:
     for row in read_records(path, _JUDGED):
         if isinstance(row, Reject):
             raise InputError(str(row))
-        typed = unicodedata.normalize("NFKC", str(row.fields["verdict"] or ""))
+        typed = unicodedata.normalize("NFKC", str(row.fields["verdict"] or "")).replace(
+            "\ufe0f", ""
+        )
         verdict = " ".join(typed.casefold().replace("-", " ").replace("_", " ").split())
         if typed.strip() and verdict not in _LEVEL:
             raise InputError(

@@ -73,7 +73,9 @@ def _questions(article: Mapping[str, Any]) -> Iterator[GoldQuestion]:
 
 def _span(context: str, answer: Mapping[str, Any], question_id: object) -> Span:
     start, text = answer["answer_start"], text_field(answer, "text")
-    if not text or start < 0 or not context.startswith(text, start):
+    if str(start).removesuffix(".0").isdecimal():  # as a table's export writes it
+        start = int(float(start))
+    if not (text and isinstance(start, int) and start >= 0 and context.startswith(text, start)):
         raise RecordError(
             f"question {question_id}: its answer is not at character {start} of the context; "
             "fix `answer_start`"

@@ -36,7 +36,10 @@ def reader_system(reader: Reader, style: Style | None = None) -> System:
 
 def file_system(path: Path) -> System:
     """From SQuAD's `{id: text}`, or from records with `id` and `answer`, or answered posts."""
-    answers = dict(_read_answers(path))
+    answers: dict[str, Any] = {}
+    for key, given in _read_answers(path):
+        if answers.setdefault(key, given) != given:
+            raise InputError(f"{path}: two answers to question {key}; keep one")
 
     def predict(gold: GoldQuestion) -> Prediction:
         if gold.id not in answers:

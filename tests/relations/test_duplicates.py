@@ -55,6 +55,10 @@ def test_a_second_question_matches_another_posts_only_one(posts):
             "犬がチョコを食べました。どうすればいいですか？",
             "財布を落としました。どうすればいいですか？",
         ],
+        [
+            f"I have been offered {things}. What is the main difference in price between the two?"
+            for things in ("a flat and a house", "a violin and a viola")
+        ],
         ["革靴を買いました。これは洗えますか？", "羽毛布団をもらいました。これは洗えますか？"],
     ],
 )
@@ -88,8 +92,7 @@ def test_a_post_that_repeats_itself_is_matched_once():
     ]
 
 
-def test_long_shots_past_the_effort_are_counted(monkeypatch):
-    monkeypatch.setattr("relations.linking._FREE_LONG_SHOTS", 0)
+def test_long_shots_past_the_effort_are_counted():
     posts = [RUST, RUST_AGAIN, "What gets corrosion off my bicycle?"]
     hasty, thorough = (toikake.duplicates(posts, effort=effort) for effort in (0, 10))
     assert (ids(hasty), len(hasty.links), hasty.unjudged) == ([(1, 2)], 1, 2)

@@ -11,7 +11,7 @@ import pytest
 
 import toikake
 from corpora.post import Post
-from relations.folders import SHIPPED_RELATIONS
+from relations.folders import SHIPPED_RELATIONS, model_backbone
 from relations.graph import GRAPH_FILE, Finder, refresh_graph
 from relations.questions import PostQuestions, Question
 from relations.store import STORE_FILE, Store
@@ -39,11 +39,20 @@ def test_add_replace_search_and_remove(tmp_path):
             index.search(" ")
 
 
+def test_a_post_is_searched_by_each_of_its_questions(command, write, tmp_path):
+    toikake.Index(tmp_path / "index").add([RUST, VISA])
+    posts = write([{"title": RUST, "body": f"Also, {VISA}"}, {"body": f"{VISA} {RUST}"}])
+    _, results, _ = command("index", "search", tmp_path / "index", posts, "--workers", 1)
+    assert [[match["id"] for match in result["matches"]] for result in results] == [[1, 2], [2, 1]]
+    assert [match["asked"] for match in results[1]["matches"]] == [VISA, RUST]
+
+
 def test_the_commands_keep_posts_that_have_no_id(command, write, tmp_path):
     folder, one = tmp_path / "index", ["--workers", 1]
     for body in (RUST, VISA, VISA):
         status, _, err = command("index", "add", folder, write([{"body": body}]), *one)
     assert (status, err.split()[-1]) == (0, "2")
+    assert "replaced by id: 1" in err
     assert command("index", "remove", folder, 1)[0] == 0
     assert command("index", "remove", folder, write([{"id": 1}]))[0] == 3
     questions = write([{"question": RUST}, {"question": VISA}, {"question": ""}])
@@ -63,7 +72,17 @@ def test_another_model_is_refused_by_name(command, write, tmp_path):
         status, _, err = command("index", action, tmp_path / "index", given, "--model", other)
         assert status == 1
         assert "model shipped (" in err
-        assert "not tuned (" in err
+        assert f"not {other}/ (" in err
+
+
+def test_an_index_outlives_the_shipped_model_that_filled_it(tmp_path):
+    toikake.Index(tmp_path).add([RUST])
+    with closing(Store(tmp_path)) as store:
+        store.note("model", "an earlier release's")
+    assert toikake.Index(tmp_path).search(RUST)[0].text == RUST
+    # Stored vectors are this backbone's, so another would need a migration.
+    backbone = model_backbone(SHIPPED_RELATIONS)
+    assert (backbone.revision[:8], backbone.layers) == ("e8f8c211", 12)
 
 
 def test_what_is_no_index_is_refused(tmp_path):

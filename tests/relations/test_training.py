@@ -6,6 +6,7 @@ import pytest
 
 import toikake
 from relations.folders import SHIPPED_RELATIONS
+from relations.labels import RELATIONS
 from relations.pair_files import read_pairs
 from relations.pairs import digest
 from relations.parsers import from_dependencies
@@ -74,6 +75,30 @@ def test_adapting_learns_the_users_view_and_keeps_the_rest(command, write, tmp_p
     assert toikake.relate(*rust, models=model).relation == "general"
 
 
+def test_a_few_pairs_leave_the_model_near_its_base(command, write, tmp_path):
+    few = [
+        {"reference": f"How do I clean a {thing}?", "input": input.format(thing), "relation": name}
+        for thing, input, name in zip(
+            THINGS,
+            [
+                "Best way to clean my {}?",
+                "How do I clean things?",
+                "Will soap clean a {}?",
+                "What is a {}?",
+                "How do I dry a {}?",
+                "Who won the cup in 1998?",
+            ],
+            RELATIONS,
+            strict=False,
+        )
+    ]
+    options = ["-o", tmp_path / "model", "--base", "shipped", "--epochs", 0]
+    assert command("train", "relations", write(few), *options)[0] == 0
+    pair = "How do I remove rust?", "What is the best way to remove rust?"
+    adapted = toikake.relate(*pair, models=tmp_path / "model")
+    assert adapted.scores == pytest.approx(toikake.relate(*pair).scores, abs=0.1)
+
+
 def test_training_anew_and_evaluating(command, write, tmp_path):
     pytest.importorskip("peft")
     path, model = write(labelled()), tmp_path / "model"
@@ -95,7 +120,7 @@ def test_one_relation_is_too_little_to_learn_from(command, write, tmp_path):
     options = ["-o", tmp_path / "model", "--base", "shipped"]
     status, _, err = command("train", "relations", write(labelled()[::3]), *options)
     assert status == 1
-    assert "needs two of each" in err
+    assert "needs two relations" in err
 
 
 def test_a_dumps_links_become_pairs(tmp_path):
@@ -122,10 +147,33 @@ def test_tables_and_offsets_are_read(write, tmp_path):
     posts = write([{"body": "Hi. Why?"}], "posts.jsonl")
     labels = write([{"reference": [digest("Hi. Why?"), 4, 8], "input": "How?", "relation": "R"}])
     assert read_pairs([labels], [posts])[0].reference == "Why?"
+    parts = [[digest("Hi. Why?"), 4, 8], [digest("Hi. Why?"), 0, 2]]
+    joined = write([{"reference": "How?", "input": parts, "relation": "R"}], "joined.jsonl")
+    assert read_pairs([joined], [posts])[0].input == "Why? Hi"
     with pytest.raises(toikake.InputError, match=r":1: .*--texts"):
         read_pairs([labels])
     with pytest.raises(toikake.InputError, match=":1: unknown relation 'same'"):
         read_pairs([write([{"reference": "x", "input": "y", "relation": "same"}])])
+
+
+@pytest.mark.parametrize("heading", ["Is Duplicate", "relation_type", "Class", "ラベル", "関係"])
+def test_the_label_has_many_headings(tmp_path, heading):
+    table = tmp_path / "pairs.csv"
+    table.write_text(f"a,b,{heading}\nx?,y?,１\nx?,z?,unrelated\n", encoding="utf-8")
+    assert [pair.relation for pair in read_pairs([table])] == ["equivalent", "unrelated"]
+
+
+def test_no_pair_becomes_a_link_for_want_of_a_label(write):
+    pairs = [{"a": "x?", "b": "y?", "mine": 1}, {"a": "x?", "b": "z?", "mine": 0}]
+    with pytest.raises(toikake.InputError, match="`mine` looks like the label"):
+        read_pairs([write(pairs)])
+    with pytest.raises(toikake.InputError, match=":2: no `label`"):
+        read_pairs([write([pairs[0] | {"label": 1}, pairs[1]])])
+    said = []
+    read_pairs([write(pairs[:1])], warn=said.append)
+    read_pairs([write([pairs[0] | {"relation": "G", "scores": {}}])], warn=said.append)
+    assert "every pair counts as a duplicate" in said[0]
+    assert "predictions" in said[1]
 
 
 def test_a_model_that_needs_a_parser_says_so(tmp_path):

@@ -125,6 +125,16 @@ def test_segment_many_is_lazy_and_numbers_its_posts():
     assert [result.post.id for result in itertools.islice(results, 2)] == [1, 2]
 
 
+def test_a_batch_gives_what_each_post_gives_alone(examples):
+    posts = [*toikake.read(examples), {"id": "empty", "body": ""}] * 8
+    results = toikake.segment_many([*posts, {"body": 3}], fast=True)
+    assert list(itertools.islice(results, len(posts))) == [
+        toikake.segment(p, fast=True) for p in posts
+    ]
+    with pytest.raises(toikake.RecordError, match=f"post {len(posts) + 1}:"):
+        next(results)
+
+
 def test_a_lone_surrogate_is_replaced_and_other_keys_pass_through():
     record = toikake.segment({"body": "a\ud800\0", "votes": 3}, fast=True).to_dict()
     assert (record["body"], record["votes"]) == ("a\ufffd\0", 3)

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from tipqa.gold import read_gold
 from tipqa.metrics import Prediction, compare
 from tipqa.questions import GoldQuestion
 
@@ -59,6 +60,26 @@ def test_a_missing_prediction_is_named(command, write, labelled):
     assert (status, "nothing for question a-1" in err) == (1, True)
 
 
+def test_two_predictions_for_one_question_are_refused(command, write, labelled):
+    theirs = write([{"id": "a-0", "answer": text} for text in ("x", "y")], "theirs.jsonl")
+    status, _, err = command("evaluate", "answers", write([labelled()]), "--predictions", theirs)
+    assert (status, "two answers to question a-0" in err) == (1, True)
+
+
+def test_a_sample_has_only_its_own_posts(write, labelled):
+    [sample] = read_gold([f"{write([labelled(id) for id in 'abcde'])}:1"])
+    assert [f"{post.id}-" for post in sample.posts] == [sample.questions[0].id[:2]]
+
+
+def test_predictions_are_not_silently_taken_for_gold(write, labelled, caplog):
+    post = labelled()
+    read_gold([str(write([post]))])
+    assert not caplog.text
+    post["segments"][0]["answer"] = {"reply": 0, "start": 7, "end": 24, "score": 0.9}
+    read_gold([str(write([post]))])
+    assert "may be predictions" in caplog.text
+
+
 def test_the_shipped_reader_by_condition_and_with_neighbours(command, write, labelled, squad):
     others = [
         "面接には紺のスーツで行くのが無難です。靴も磨きましょう。",
@@ -94,7 +115,8 @@ def test_a_sheet_goes_out_as_text_and_its_verdicts_come_back(
             csv.writer(file, delimiter=delimiter).writerows([header, *rows])
         return command("evaluate", "answers", "--verdicts", sheet, "--json")
 
-    judged = judge("○", " Partly correct", "WRONG", "")[1][0]["judged by a person"]["squad"]
+    circle = "○" if encoding == "cp932" else "⭕\ufe0f"
+    judged = judge(circle, " Partly correct", "WRONG", "")[1][0]["judged by a person"]["squad"]
     assert (judged["theirs"]["correct"], judged["theirs"]["wrong"]) == (0.5, 0.5)
     assert (judged["whole reply"]["partly correct"], judged["whole reply"]["not judged"]) == (1, 1)
     assert "s.csv:3: `maybe` is no verdict" in judge("○", "maybe", "", "")[2]

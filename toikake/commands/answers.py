@@ -10,6 +10,7 @@ import typer
 from backbone.manifest import model_identity
 from corpora.records import PASSAGES_OR_POSTS, POSTS, Fields, Kind
 from corpora.shapes import SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Column, Shape
+from relations.folders import relations_folder
 from tipqa.folders import reader_folder
 from tipqa.questions import Style
 from toikake.commands import answers_evaluation, answers_export, answers_training
@@ -80,7 +81,8 @@ class ArchiveStep(AnswerStep):
     def identity(self) -> str:
         from relations.store import index_identity
 
-        return f"{super().identity()} {self.index and index_identity(self.index)}"
+        relations = model_identity(relations_folder(self.segmenting.models))
+        return f"{super().identity()} {relations} {self.index and index_identity(self.index)}"
 
 
 @with_run_options()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from backbone.choice import SHIPPED
 from backbone.manifest import read_manifest
 from corpora.records import CallError
 from segmenter.folders import types_folder
@@ -79,7 +80,7 @@ def evaluate_answers(
     labelled = any(question.answers is not None for file in gold for question in file.questions)
     if gold and not labelled and not sheet:
         raise CallError(f"{gold[0].path}: no gold answers; give --sheet to have a person judge")
-    given = [SHIPPED_READER if str(model) == "shipped" else model for model in models or ()]
+    given = [SHIPPED_READER if str(model) == SHIPPED else model for model in models or ()]
     folders = [folder for folder in given if read_manifest(folder).task == TASK]
     others = [folder for folder in given if folder not in folders]
     if gold and not folders and not predictions:
@@ -116,7 +117,7 @@ def _by_regime(folders: Sequence[Path]) -> dict[str, Path]:
 
 
 def _short(folder: Path) -> str:
-    return "shipped" if folder == SHIPPED_READER else str(folder)
+    return SHIPPED if folder == SHIPPED_READER else str(folder)
 
 
 def _by_name(paths: Iterable[Path]) -> dict[str, Path]:

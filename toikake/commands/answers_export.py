@@ -44,7 +44,7 @@ class PickStep(Step):
         return f"tips {self.selection} {self.segmenting.identity()}"
 
     def load(self, threads: int) -> Callable[[Fields], Picked]:
-        from tipqa.gold import post_questions
+        from tipqa.gold import holds_predictions, post_questions
         from tipqa.testsets import in_conditions, reply_fits
 
         segmenter = cache(self.segmenting.load)  # labelled posts need no model
@@ -64,7 +64,12 @@ class PickStep(Step):
                 first = replace(
                     first, context=next(r.text for r in post.replies if reply_fits(r.text))
                 )
-            return Picked("selected", topic, in_conditions(first))
+            verdict = (
+                "selected, with a prediction as its gold answer"
+                if holds_predictions(fields)
+                else "selected"
+            )
+            return Picked(verdict, topic, in_conditions(first))
 
         return pick
 
@@ -125,5 +130,5 @@ def export_tips(
         raise InputError(f"no post qualifies, so nothing is written{hint}")
     for name, path in paths.items():
         write_squad(path, [conditions[name] for conditions in selected])
-    say(f"wrote {len(selected):,} questions in each of four conditions to {output}")
+    say(f"wrote four conditions to {output}; questions in each: {len(selected):,}")
     return status

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from backbone.cores import available_cores
 from corpora.post import Post, post_fields
 from corpora.records import CallError, Fields
 from corpora.shapes import POST_COLUMNS, Shape
@@ -87,7 +88,6 @@ def duplicates(
     from relations.duplicates import find_duplicates
     from relations.linking import Search
     from relations.model import load_model
-    from toikake.runs.pool import available_cores
     from toikake.runs.run import open_results, run
 
     files = [path.resolve() for path in (options.output, clusters, unique) if path]
@@ -105,8 +105,11 @@ def duplicates(
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
         model = load_model(relations_folder(models or ()), device, threads=1)
         asked: list[PostQuestions] = []
+        replied: set[int] = set()
 
         def keep(result: "tuple[Post, PostQuestions]") -> None:
+            if result[0].replies:
+                replied.add(len(asked))
             asked.append(result[1])
             if unique:  # on disk, as bodies and replies far outweigh the questions
                 print(json.dumps(post_fields(result[0]), default=str), file=spool)
@@ -120,6 +123,8 @@ def duplicates(
         summary = f"pairs judged: {len(found.links):,}; reported: {len(pairs):,}"
         if found.unjudged:
             summary += f"; long shots not judged (see --effort): {found.unjudged:,}"
+        if shared := len(asked) - len({str(post.id) for post in asked}):
+            summary += f"; posts with an earlier one's id: {shared:,}"
         for pair in pairs:
             write_pair(pair.to_dict())
         if write_cluster:
@@ -128,6 +133,8 @@ def duplicates(
         if write_post:
             redundant = found.redundant()
             summary += f"; posts left out of {unique}: {len(redundant):,}"
+            if lost := len(redundant & replied):
+                summary += f", of which with replies: {lost:,}"
             spool.seek(0)
             for position, line in enumerate(spool):
                 if position not in redundant:

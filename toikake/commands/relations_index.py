@@ -46,15 +46,17 @@ def add(
     named = name_and_identity(relations_folder(given))
     batch: list[tuple[Post, PostQuestions]] = []
     with closing(open_store(folder, given, create=True)) as store:
+        replaced = 0
 
         def commit() -> None:
-            store.add(batch, *named)
+            nonlocal replaced
+            replaced += store.add(batch, *named)
             batch.clear()
 
         sink = Sink(batch.append, commit, folder)
         status = run(QuestionsStep(given, device, lang), options, sink)
         refresh_graph(store)
-        say(f"posts in {folder}: {len(store):,}")
+        say(f"replaced by id: {replaced:,}; posts in {folder}: {len(store):,}")
     return status
 
 

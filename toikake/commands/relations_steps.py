@@ -31,6 +31,10 @@ NeighboursOption = Annotated[
 ]
 
 
+def _segmenter_identity(models: tuple[Path, ...]) -> str:
+    return " ".join(map(model_identity, segmenter_folders(models)))
+
+
 @dataclass(frozen=True)
 class _RelationsStep(Step):
     models: tuple[Path, ...]
@@ -81,7 +85,7 @@ class QuestionsStep(_RelationsStep):
     lang: str | None
 
     def identity(self) -> str:
-        return " ".join([super().identity(), *map(model_identity, segmenter_folders(self.models))])
+        return f"{super().identity()} {_segmenter_identity(self.models)}"
 
     def load(self, threads: int) -> Callable[[Fields], "tuple[Post, PostQuestions]"]:
         from relations.reader import load_reader
@@ -102,12 +106,16 @@ class SearchStep(_RelationsStep):
     neighbours: int
 
     reads = QUESTIONS
-    shape = Shape({"id": str, "question": str, "matches": [MATCH_COLUMNS]}, rows="matches")
+    shape = Shape(
+        {"id": str, "question": str, "matches": [{**MATCH_COLUMNS, "asked": str}]}, rows="matches"
+    )
 
     def identity(self) -> str:
         from relations.store import index_identity
 
-        return f"{super().identity()} {index_identity(self.folder)}"
+        return (
+            f"{super().identity()} {_segmenter_identity(self.models)} {index_identity(self.folder)}"
+        )
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:
         from relations.index import Index
@@ -116,7 +124,10 @@ class SearchStep(_RelationsStep):
 
         def search(fields: Fields) -> Fields:
             question = text_field(fields, "question")
-            matches = index.search(question, self.limit, self.neighbours)
+            asked: str | Fields = question
+            if body := text_field(fields, "body"):  # a post, whose title stands in as the question
+                asked = {"title": "" if question == body else question, "body": body}
+            matches = index.search(asked, self.limit, self.neighbours)
             return {**fields, "question": question, "matches": list(map(asdict, matches))}
 
         return search

@@ -39,10 +39,9 @@ def train(
         list[Path] | None, typer.Option(metavar="FILE", help="Held-out pairs to score on.")
     ] = None,
     base: BaseOption = None,
-    first: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Pairs that the cross-encoder reads once, beforehand."),
-    ] = None,
+    new_svm: Annotated[
+        bool, typer.Option("--new-svm", help="Take only the cross-encoder from --base.")
+    ] = False,
     texts: TextsOption = None,
     epochs: Annotated[
         int, typer.Option(min=0, help="The cross-encoder's passes; 0 trains only the SVM.")
@@ -75,6 +74,7 @@ def train(
         raise CallError("--base brings its own backbone; leave out --backbone and --layers")
     recipe = Recipe(
         base=base_folder(base, SHIPPED_RELATIONS),
+        new_svm=new_svm,
         backbone=backbone or DEFAULT_BACKBONE,
         layers=layers,
         epochs=epochs,
@@ -83,11 +83,9 @@ def train(
         seed=seed,
         device=device,
     )
-    pairs, earlier, held_out = (
-        read_pairs(paths or (), texts or (), seed, say) for paths in (files, first, dev)
-    )
+    pairs, held_out = (read_pairs(paths or (), texts or (), seed, say) for paths in (files, dev))
     with training_progress("relations") as on_step:
-        manifest = train_relations(pairs, output, recipe, earlier, held_out, on_step)
+        manifest = train_relations(pairs, output, recipe, held_out, on_step)
     parsers, used = manifest.settings["parsers"], manifest.settings["pairs"]["svm"]
     say(f"pairs: {len(pairs):,}; in the SVM: {used:,}; parsers: {', '.join(parsers) or 'none'}")
     report_model(manifest, output)

@@ -1,5 +1,6 @@
 """Relations, duplicates and matches, as a terminal shows them."""
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from corpora.records import Fields
@@ -35,11 +36,15 @@ def duplicate_view(pair: Fields) -> "Text":
 
 
 def matches_view(result: Fields) -> "Text":
-    parts = [(f"{result['question']}\n", "bold")]
-    for match in result["matches"]:
-        verdict = _verdict(match["relation"], match["score"])
-        parts += [("  ", ""), verdict, *_line(match["id"], match["text"])]
-    return _text(parts if result["matches"] else [*parts, ("  no match\n", "dim")])
+    if not result["matches"]:
+        return _text([(f"{result['question']}\n", "bold"), ("  no match\n", "dim")])
+    parts = []
+    for asked, matches in groupby(result["matches"], key=lambda match: match["asked"]):
+        parts.append((f"{asked}\n", "bold"))
+        for match in matches:
+            verdict = _verdict(match["relation"], match["score"])
+            parts += [("  ", ""), verdict, *_line(match["id"], match["text"])]
+    return _text(parts)
 
 
 def _verdict(relation: str, score: float) -> Part:

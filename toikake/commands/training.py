@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from backbone.choice import SHIPPED
 from backbone.manifest import Manifest
 from toikake.commands.printing import print_scores
 from toikake.terminal import say
@@ -23,7 +24,7 @@ TextsOption = Annotated[
 
 
 def base_folder(base: str | None, shipped: Path) -> Path | None:
-    return shipped if base == "shipped" else Path(base) if base else None
+    return shipped if base == SHIPPED else Path(base) if base else None
 
 
 def report_model(manifest: Manifest, output: Path) -> None:

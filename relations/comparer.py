@@ -14,6 +14,7 @@ from relations import cross_input as cross
 from relations.features import Analysed, Rarity, pair_features
 from relations.pairs import plain
 from relations.parsers import Parser
+from relations.syntax import japanese_spellings
 from segmenter.language import detect_language
 
 
@@ -46,10 +47,24 @@ class Comparer:
 
     def features(self, a: Analysed, b: Analysed) -> Array:
         cosines = self._word_rows(a.weights) @ self._word_rows(b.weights).T
+        first, second = self._spelt_alike(a, b)
         # One order for both directions makes them agree exactly, and halves the work.
         if a.tokens.text <= b.tokens.text:
-            return pair_features(a, b, cosines, self._cross_scores(a.tokens, b.tokens))
-        return pair_features(a, b, cosines, self._cross_scores(b.tokens, a.tokens)[::-1])
+            return pair_features(a, b, cosines, self._cross_scores(first, second))
+        return pair_features(a, b, cosines, self._cross_scores(second, first)[::-1])
+
+    def _spelt_alike(self, a: Analysed, b: Analysed) -> list[cross.Tokens]:
+        """The backbone does not know that サビ is 錆, so a noun in two scripts is put in one."""
+        both = [a.tokens, b.tokens]
+        if a.lang == b.lang == "ja":
+            spellings = [japanese_spellings(tokens.text) for tokens in both]
+            for lemma in sorted(spellings[0].keys() & spellings[1].keys()):
+                own = [spelt[lemma] for spelt in spellings]
+                if own[0] != own[1]:
+                    kept = own.index(max(own))  # kanji sort after kana
+                    text = both[1 - kept].text.replace(own[1 - kept], own[kept])
+                    both[1 - kept] = cross.tokenize(text, self.cross_encoder.vocabulary)
+        return both
 
     def _cross_scores(self, a: cross.Tokens, b: cross.Tokens) -> Array:
         """For each direction, the relations' log-probabilities and the log-odds of a link."""

@@ -21,7 +21,7 @@ from backbone.training import Schedule, fit, length_batches
 from backbone.vocabulary import Vocabulary
 from relations import cross_input as cross
 from relations.labels import ENTAILING, EQUIVALENT, RELATIONS, SWAPPED, UNRELATED
-from relations.pairs import Pair, plain
+from relations.pairs import Pair, plain, strangers
 
 _BATCH_TOKENS = 1024
 _REWORDED = 0.3  # how often a reference gives way to one of its equivalents
@@ -70,7 +70,7 @@ def train_cross_encoder(
 
     batches: list[list[Example]] = []
     for _ in range(epochs):
-        examples = map(example, chain(_reworded(pairs, rng), _strangers(pairs, rng)))
+        examples = map(example, chain(_reworded(pairs, rng), strangers(pairs, _STRANGERS, rng)))
         batches += length_batches(examples, lambda e: len(e.sequence.ids), _BATCH_TOKENS, rng)
     fit(network, batches, _loss, schedule, checkpoint, on_step)
 
@@ -88,14 +88,6 @@ def _reworded(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Pair]:
         others = [text for text in equivalents[pair.reference] if text != pair.input]
         reword = others and rng.random() < _REWORDED
         yield replace(pair, reference=rng.choice(others)) if reword else pair
-
-
-def _strangers(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Pair]:
-    """Questions paired by chance. Labelled pairs are all near, and most in a dump are not."""
-    for pair in rng.sample(pairs, int(_STRANGERS * len(pairs))):
-        other = rng.choice(pairs)
-        if other.group != pair.group:
-            yield Pair(other.reference, pair.input, UNRELATED, pair.group)
 
 
 def _allowed(pair: Pair, rng: random.Random) -> tuple[tuple[str, ...], tuple[str, ...]]:

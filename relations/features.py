@@ -36,6 +36,8 @@ SWAP = [*np.roll(range(2 * len(_ONE_WAY)), len(_ONE_WAY)), *range(2 * len(_ONE_W
 
 _SYNONYM = 0.35  # the cosine of two words' vectors from which they match in part
 _FEWEST_QUESTIONS = 3  # behind a stored word, so that a model holds no one's rare words
+_LONG_TOKENS = (28, 45)  # from longer than most training questions to longer than nearly all
+_CREDIBLE, _CREDIBLE_SPREAD = 0.8, 0.1  # the closeness at which a long pair is half believed
 _NUMBER = re.compile(r"\d+")
 _NEGATION = re.compile(r"\b(?:not|no|never|without|cannot)\b|n't|(?:ない|ません)(?!か|で|の)")
 
@@ -73,6 +75,18 @@ class Analysed:
 def closeness(a: Analysed, b: Analysed) -> float:
     """A cheap likeness, to rule out pairs that the cross-encoder need not see."""
     return float(a.vector @ b.vector) + _tf_idf_cosine(a, b) / 2
+
+
+def credibility(features: Mapping[str, float]) -> float:
+    """The share of the classifier's usefulness that stands: all of it, for short questions.
+
+    The cross-encoder loses its way in long ones, such as whole posts. So the longer a question
+    is, the more a pair must also be close in embedding and words.
+    """
+    tokens = math.exp(max(features[f"surface.length.{side}"] for side in ("input", "reference")))
+    close = features["bi-encoder.cosine"] + features["tf-idf.cosine"] / 2
+    doubt = 1 / (1 + math.exp((close - _CREDIBLE) / _CREDIBLE_SPREAD))
+    return 1 - doubt * float(np.interp(tokens, _LONG_TOKENS, [0, 1]))
 
 
 def pair_features(a: Analysed, b: Analysed, word_cosines: Array, cross_scores: Array) -> Array:

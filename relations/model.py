@@ -13,8 +13,9 @@ from backbone.manifest import Backbone, read_manifest
 from backbone.runtime import Device, load_transformer
 from relations.comparer import Comparer
 from relations.cross_input import MAX_TOKENS
-from relations.features import NAMES, SWAP, Analysed, Rarity
+from relations.features import NAMES, SWAP, Analysed, Rarity, credibility
 from relations.folders import SHIPPED_RELATIONS, TASK, model_backbone
+from relations.labels import RELATIONS, UNRELATED
 from relations.pairs import check_question
 from relations.parsers import load_parser
 from relations.stages import Stage, staged_probabilities
@@ -52,6 +53,9 @@ class Model:
     def decide(self, features: Floats) -> tuple[Relation, Relation]:
         both = staged_probabilities(self.stages, np.array([features, features[SWAP]]))
         assert both is not None  # a model has a stage
+        believed = credibility(dict(zip(NAMES, features.tolist(), strict=True)))
+        both *= believed
+        both[:, RELATIONS.index(UNRELATED)] += 1 - believed
         return reconcile(*both)
 
 

@@ -1,11 +1,14 @@
 """Questions as they are compared, and labelled pairs of them."""
 
 import hashlib
+import random
 import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpora.errors import RecordError
 from corpora.post import text_field
+from relations.labels import UNRELATED
 from segmenter.verbatim import has_words
 
 MAX_QUESTION_CHARACTERS = 30_000  # as long as a whole Stack Exchange post may be
@@ -51,3 +54,11 @@ def digest(text: str) -> str:
 def share_of(group: str) -> float:
     """A group's fixed place between 0 and 1, the same in every run and every file."""
     return int(digest(group), 16) / 16**12
+
+
+def strangers(pairs: Sequence[Pair], share: float, rng: random.Random) -> Iterator[Pair]:
+    """Questions paired by chance. Labelled pairs are all near, and most in a dump are not."""
+    for pair in rng.sample(pairs, int(share * len(pairs))):
+        other = rng.choice(pairs)
+        if other.group != pair.group:
+            yield Pair(other.reference, pair.input, UNRELATED, pair.group)

@@ -25,7 +25,7 @@ from relations.pairs import share_of
 Floats = NDArray[np.floating[Any]]
 
 FOLDS = 5
-_COST, _WIDTH = 1.0, 0.25  # C, and gamma times the number of features
+_COST, _WIDTH = 2.0, 0.06  # C, and gamma times the number of features
 _DUELS = list(combinations(range(len(RELATIONS)), 2))
 
 

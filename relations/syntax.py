@@ -53,6 +53,14 @@ def japanese_predicates(text: str) -> list[str]:
     ]
 
 
+def japanese_spellings(text: str) -> dict[str, str]:
+    """How a text spells each of its common nouns, by lemma: 猫 may be ネコ or ねこ."""
+    with _TAGGING:
+        nodes = _tagger()(text.replace("\0", " "))
+        nouns = (node for node in nodes if node.feature.pos2 == "普通名詞" and node.feature.lemma)
+        return {node.feature.lemma: node.surface for node in nouns}
+
+
 def _japanese(text: str) -> Parse:
     words: list[str] = []
     modifiers: list[Triple] = []

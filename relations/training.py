@@ -1,6 +1,7 @@
 """Training a `relations` model: the cross-encoder, then the SVM on pairs that it has not seen."""
 
 import json
+import random
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -31,7 +32,7 @@ from relations.evaluation import judge_pairs, pair_scores
 from relations.features import NAMES, Rarity, closeness, count_rarity
 from relations.folders import TASK, model_backbone
 from relations.labels import RELATIONS, UNRELATED
-from relations.pairs import Pair, share_of
+from relations.pairs import Pair, share_of, strangers
 from relations.parsers import installed_parsers, load_parser
 from relations.stages import is_varied, train_stage
 from segmenter.language import detect_language
@@ -41,6 +42,7 @@ OnStep = Callable[[int, int, float], None]
 _CHECKPOINT = f"{CHECKPOINT_PREFIX}.safetensors"
 _HELD_SHARE = 0.12  # of the groups, kept from the cross-encoder so that the SVM meets its errors
 _ENOUGH, _MOST = 1_000, 10_000  # pairs for the SVM, whose time grows with their square
+_STRANGERS = 0.2  # pairs made by chance, for each that the SVM is given
 _SCREENED = 3  # the percentage of a relation's pairs that lies under its floor
 
 
@@ -81,6 +83,8 @@ def train_relations(
     if parsers is None:
         parsers = read_manifest(base, TASK).settings["parsers"] if base else installed_parsers()
     earlier = model.load_model(base) if base and not recipe.new_svm else None
+    if earlier is None:
+        held += strangers(tuple(held), _STRANGERS, random.Random(recipe.seed))
     rarity = earlier.comparer.rarity if earlier else _rarity(pairs, parsers)
     backbone = model_backbone(base) if base else pin_backbone(recipe.backbone, recipe.layers)
 

@@ -3,10 +3,12 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from backbone.vocabulary import Vocabulary
 from corpora.segments import Span
 from tipqa.heads import INSETS, MAX_SENTENCES, sentence_ranges, token_range
+from tipqa.lookalikes import Lookalikes
 from tipqa.questions import GoldQuestion, Neighbours
 from tipqa.windows import CONTEXT_TOKENS, QUESTION_TOKENS, Tokens, Window, make_window, tokenize
 
@@ -16,6 +18,7 @@ _CROPPED_POST = (32, 96)
 
 # How often a question is also shown with a context that does not answer it.
 _WITH_NEIGHBOUR = 0.6
+_WITH_STRANGER = 0.2  # a reply from another topic
 _WITHOUT_ITS_PHRASE = 0.08
 _WITH_OTHER_STYLE = 0.02  # so that the context decides the style, not the question's wording
 
@@ -36,12 +39,12 @@ class ExampleMaker:
     vocabulary: Vocabulary
     split: Callable[[str], list[Span]]
     rng: random.Random
-    mismatched: float = 0.0  # how often a factoid question is also shown with another's passage
+    mismatched: float = 0.0  # how often a factoid's passage is also shown with a lookalike
 
     def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[Example]:
         """One pass over the questions, with crops and neighbours drawn anew."""
         neighbours = Neighbours(questions, self.rng)
-        factoids = [gold for gold in questions if gold.style == "phrase"]
+        lookalikes = Lookalikes([gold for gold in questions if gold.style == "phrase"], self.rng)
         for gold in questions:
             question = self._question(gold)
             cropped = gold.style == "phrase" or gold.answers is None
@@ -50,16 +53,22 @@ class ExampleMaker:
             if gold.answers is None or self.rng.random() < _WITH_NEIGHBOUR:
                 shown += neighbours.draw(gold)
             other = self.rng.choice(questions)
-            if other.style != gold.style and self.rng.random() < 2 * _WITH_OTHER_STYLE:
+            if self.rng.random() < _chance_as_stranger(gold, other):
                 shown.append(replace(other, answers=(), related=False))
-            if gold.style == "phrase" and self.mismatched and self.rng.random() < self.mismatched:
-                other = self.rng.choice(factoids)
-                if other.context != gold.context:
-                    shown.append(replace(other, answers=(), related=False))
+            if gold.style == "phrase" and gold.answers and self.rng.random() < self.mismatched:
+                yield from self._mismatched(gold, lookalikes.draw(gold), size)
             for each in shown:
                 context = tokenize(self.vocabulary, each.context)
                 if question and context:
                     yield from self._examples(each, question, context, size)
+
+    def _mismatched(self, gold: GoldQuestion, asked: str, size: int) -> Iterator[Example]:
+        """The passage around its answer, which does not answer the question `asked`."""
+        question = tokenize(self.vocabulary, asked)[-QUESTION_TOKENS:]
+        context = tokenize(self.vocabulary, gold.context)
+        if question and context:
+            for example in islice(self._examples(gold, question, context, size), 1):
+                yield Example(example.window, related=False, answered=None, phrase=True)
 
     def _question(self, gold: GoldQuestion) -> Tokens:
         tokens = tokenize(self.vocabulary, gold.question)
@@ -102,6 +111,12 @@ class ExampleMaker:
         inside = [index for index, share in enumerate(shares) if share >= min(0.5, max(shares))]
         run = inside[0], min(inside[-1], inside[0] + MAX_SENTENCES - 1)
         return replace(example, sentences=tuple(ranges.values()), run=run)
+
+
+def _chance_as_stranger(gold: GoldQuestion, other: GoldQuestion) -> float:
+    if other.style != gold.style:
+        return 2 * _WITH_OTHER_STYLE
+    return _WITH_STRANGER if other.post and other.topic != gold.topic else 0
 
 
 def _crop_starts(context: Tokens, size: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The span reader: the answer to a question in a context, or in a post's replies, or none."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +19,7 @@ from segmenter.language import detect_language
 from segmenter.sentences import Splitter, load_splitter
 from tipqa.decoding import best_phrase, best_sentences
 from tipqa.folders import SHIPPED_READER, TASK
-from tipqa.heads import ANSWERED, PHRASE, RELATED
+from tipqa.heads import ANSWERED, PHRASE, RELATED, token_range
 from tipqa.limits import check_size
 from tipqa.questions import Style
 from tipqa.windows import (
@@ -31,6 +32,7 @@ from tipqa.windows import (
     tokenize,
 )
 
+_ASKS = re.compile("[?？]|[すうん]か|教えて")
 _POST_SHARE = 0.5  # of a reply's relatedness; the rest is told from the question alone
 _ACCEPTED_LEAD = 0.05  # good replies all score near 1; among those, the asker knows best
 
@@ -131,9 +133,7 @@ class Reader:
     ) -> Reading | None:
         """`kind` is the context's own style. Unless it is known, the first window tells it."""
         readings = []
-        asked = tokenize(self.model.vocabulary, question)
-        parts = slide(asked, QUESTION_TOKENS, QUESTION_TOKENS // 4)
-        for part, window in product(parts, context.windows):
+        for part, window in product(self._question_parts(question), context.windows):
             odds, vectors = self._encode(part, window)
             kind = kind or ("phrase" if odds[PHRASE] > 0 else "sentences")
             if (style or kind) == "phrase":
@@ -143,6 +143,18 @@ class Reader:
             related, answered = float(odds[RELATED]), float(odds[ANSWERED])
             readings.append(Reading(span, kind, related, answered, confidence))
         return max(readings, key=_rank, default=None)
+
+    def _question_parts(self, question: str) -> list[Tokens]:
+        """A long one is read in parts, and a closing question also without its background."""
+        asked = tokenize(self.model.vocabulary, question)
+        parts = list(slide(asked, QUESTION_TOKENS, QUESTION_TOKENS // 4))
+        if len(parts) > 1:
+            first, end = token_range(asked, split_sentences(self.splitter, question)[-1])
+            if 0 < end - first < QUESTION_TOKENS and _ASKS.search(
+                question[asked.spans[first][0] :]
+            ):
+                parts.append(asked[first:end])
+        return parts
 
     def _encode(self, question: Tokens, context: Tokens) -> tuple[Array, Array]:
         """The `window` head's log odds, and the vectors of the context's tokens."""

@@ -9,7 +9,7 @@ from tipqa.metrics import overlap_f1
 from tipqa.questions import GoldQuestion, Neighbours, Style
 from tipqa.reader import Reader
 
-DEFAULT_THRESHOLDS: dict[Style, float] = {"phrase": 0.3, "sentences": 0.4}
+DEFAULT_THRESHOLDS: dict[Style, float] = {"phrase": 0.5, "sentences": 0.4}
 
 # The threshold is the best of those that refuse this share of replies to other posts.
 _REFUSED = 0.82

@@ -99,6 +99,32 @@ def test_long_shots_past_the_effort_are_counted():
     assert (len(thorough.links), thorough.unjudged) == (3, 0)
 
 
+@pytest.fixture(scope="module")
+def on_beer():
+    """Unlike questions on one subject, and a last that asks the fourth again."""
+    asked = """Why does {} foam|How is {} filtered|Who invented {}|How should I pour {}|Can I freeze {}
+        |Why is {} bitter|What goes into {}|How do I cool {} quickly|Is {} taxed in Norway
+        |What happens if I boil {}|Can dogs drink {}|How many calories does {} have
+        |Why does {} smell of smoke|Which glass suits {}|How do I get {} stains out of a shirt
+        |Can I take {} on a plane|Is {} vegan|Why is {} sold in brown bottles|Can I bake with {}
+        |Does {} contain gluten|Why does {} give me hiccups|Is {} good for hair|Who exports most {}
+        |How long does {} take to brew|Why is some {} cloudy|What cheese goes with {}
+        |Why is {} dearer in pubs|Does {} kill slugs|Can I post {} abroad|What makes {} dark
+        |How do I become a {} judge|Did monks really live on {}|Does sunlight spoil {}"""
+    posts = [f"{question.strip().format('beer')}?" for question in asked.split("|")]
+    return toikake.duplicates([*posts, "What is the right way to pour a beer?"])
+
+
+def test_a_long_shot_must_stand_out_from_a_shared_subject(on_beer):
+    assert (4, 34) in ids(on_beer)
+    assert len(on_beer.links) < 2 * len(on_beer.posts)  # of ten neighbours each
+
+
+@pytest.mark.xfail(reason="the model takes cloudy beer and dark beer for one question")
+def test_a_shared_subject_makes_no_duplicate_at_all(on_beer):
+    assert ids(on_beer) == [(4, 34)]
+
+
 def judged(count, *links):
     """Posts 0, 1, 2... of one question each, linked as given."""
     question = Question(0, 0, "", "")

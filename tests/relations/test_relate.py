@@ -18,6 +18,18 @@ PAIRS = [
     ),
     ("How do I remove rust from a bike chain?", "How do I remove rust?", "general"),
     ("How do I remove rust?", "How do I remove rust from a bike chain?", "specific"),
+    pytest.param(
+        KETTLE,
+        "How can I get limescale out of my kettle?",
+        "equivalent",
+        marks=pytest.mark.xfail(reason="the backbone does not know the word descale"),
+    ),
+    ("猫の爪の切り方を教えてください", "ネコの爪はどうやって切ればいいですか", "equivalent"),
+    (
+        "自転車のサビの落とし方を教えてください",
+        "自転車の錆はどうやって取ればいいですか？",
+        "equivalent",
+    ),
     (KETTLE, "Who invented the electric kettle?", "unrelated"),
     (
         "自転車のサビの落とし方を教えてください",

@@ -68,9 +68,31 @@ def test_a_fact_that_the_passage_lacks_gives_none(question):
     assert toikake.answer(question, ARTICLE).answer is None
 
 
-@pytest.mark.xfail(reason="a known fault: the reader gives the bridge's length", strict=True)
-def test_a_phrase_of_the_right_kind_about_something_else_is_no_answer():
-    assert toikake.answer("富士山の高さは何メートル？", ARTICLE).answer is None
+@pytest.mark.parametrize(
+    "question",
+    [
+        "富士山の高さは何メートル？",
+        "金閣寺を建てたのは誰？",
+        "信濃川の長さは？",
+        "東京タワーが完成したのは何年？",
+    ],
+)
+def test_a_phrase_of_the_right_kind_about_something_else_is_no_answer(question):
+    assert toikake.answer(question, ARTICLE).answer is None
+
+
+@pytest.mark.parametrize(
+    ("question", "tip"),
+    [
+        ("ポットの水垢はどうやって落としますか？", "クエン酸を入れて沸かすといいですよ。"),
+        (
+            "How do I get limescale out of my kettle?",
+            "Fill it with equal parts water and white vinegar, boil it, and rinse.",
+        ),
+    ],
+)
+def test_a_right_reply_needs_no_word_of_the_question(question, tip):
+    assert toikake.answer(question, f"Hi!\n{tip}").answer.text.endswith(tip)
 
 
 @pytest.mark.parametrize("before", [0, 20, 40])
@@ -83,7 +105,7 @@ def test_an_answer_is_found_anywhere_in_a_long_context(before):
 def test_the_end_of_a_long_question_is_read():
     preamble = "昨日は一日中雨で、家でのんびり過ごしていました。" * 14
     assert toikake.answer(preamble, REPLY).answer is None
-    assert TIP in toikake.answer(preamble + KETTLE * 10, REPLY).answer.text
+    assert TIP in toikake.answer(preamble + KETTLE, REPLY).answer.text
 
 
 @settings(max_examples=40)

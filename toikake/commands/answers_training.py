@@ -41,7 +41,7 @@ def train_answers(
     mismatched: Annotated[
         float,
         typer.Option(
-            min=0, max=1, help="The share of factoid questions also given another passage."
+            min=0, max=1, help="The share of factoid passages also shown with a lookalike."
         ),
     ] = 0.3,
     device: DeviceOption = "cpu",

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from corpora.records import CallError
+from relations.crowding import CLOSE
 from relations.defaults import THRESHOLD
 from relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
-from relations.linking import CLOSE, Link, Occurrence, Search, link_questions
+from relations.linking import Link, Occurrence, Search, link_questions
 from relations.model import Model
 from relations.questions import PostQuestions
 

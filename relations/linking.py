@@ -1,7 +1,7 @@
 """Judging which questions of a collection of posts relate, without trying every pair."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,17 +11,15 @@ import numpy as np
 from backbone.cores import available_cores
 from backbone.int8 import Array
 from corpora.records import CallError
+from relations.crowding import CLOSE, CROWD, crowding, odds_kept, stands_out
 from relations.defaults import EFFORT, NEIGHBOURS
-from relations.features import Analysed, closeness
+from relations.features import closeness
 from relations.model import Model
 from relations.neighbours import nearest
 from relations.pairs import plain
 from relations.questions import PostQuestions, Question
 from relations.verdict import IDENTICAL, Relation
 
-CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot
-_CROWD, _MARGIN = 30, 0.27  # by how much a long shot must beat the cosine of that neighbour
-_SMALLEST_CROWD = 10
 _FREE_LONG_SHOTS = 3_000  # at any effort above 0, as so few take only seconds
 _CHUNK = 256  # pairs between reports of progress
 
@@ -104,10 +102,15 @@ def link_questions(
         for original, vector in zip(originals, vectors, strict=True)
     ]
     floor = min(model.floors[name] for name in relations)
+    near = list(nearest(np.array(vectors), max(search.neighbours, CROWD), search.threads))
+    crowds = crowding(np.array(vectors), near)
     hopeful = {
         (row, other) if originals[row].post < originals[other].post else (other, row): close
-        for row, other, close in _candidates(analysed, floor, search)
+        for row, others in enumerate(near)
+        for other in others[: search.neighbours]
         if _may_match(originals[row], originals[other])
+        and (close := closeness(analysed[row], analysed[other])) >= floor
+        and stands_out(close, (crowds[row] + crowds[other]) / 2)
     }
     long_shots = max(_FREE_LONG_SHOTS * bool(search.effort), round(search.effort * len(originals)))
     count = sum(close >= CLOSE for close in hopeful.values()) + long_shots
@@ -115,38 +118,15 @@ def link_questions(
 
     def judge(rows: tuple[int, int]) -> Link:
         a, b = rows
-        return Link(
-            originals[a], originals[b], *model.judge(analysed[a], analysed[b]), hopeful[rows]
-        )
+        kept = odds_kept(hopeful[rows], (crowds[a] + crowds[b]) / 2)
+        forward, backward = (r.doubted(kept) for r in model.judge(analysed[a], analysed[b]))
+        return Link(originals[a], originals[b], forward, backward, hopeful[rows])
 
     with ThreadPoolExecutor(search.threads) as pool:  # the encoder releases the interpreter's lock
         for start in range(0, len(chosen), _CHUNK):
             search.on_progress(start / len(chosen), f"{start:,} of {len(chosen):,} pairs")
             links += pool.map(judge, chosen[start : start + _CHUNK])
     return links, len(hopeful) - len(chosen)
-
-
-def _candidates(
-    questions: Sequence[Analysed], floor: float, search: Search
-) -> Iterator[tuple[int, int, float]]:
-    """Neighbours that are not hopeless, with their closeness.
-
-    On a site about beer, every question is fairly close to dozens. There a long shot must stand
-    out from that crowd.
-    """
-    vectors = np.array([question.vector for question in questions])
-    near = list(nearest(vectors, max(search.neighbours, _CROWD), search.threads))
-    rank = min(_CROWD, len(questions) // 3)
-    crowding = [
-        vectors[row] @ vectors[others[:rank][-1]] if rank >= _SMALLEST_CROWD else -np.inf
-        for row, others in enumerate(near)
-    ]
-    for row, others in enumerate(near):
-        for other in others[: search.neighbours]:
-            standing_out = (crowding[row] + crowding[other]) / 2 + _MARGIN
-            close = closeness(questions[row], questions[other])
-            if close >= max(floor, min(standing_out, CLOSE)):
-                yield row, other, close
 
 
 def _by_wording(posts: Sequence[PostQuestions]) -> list[tuple[list[Occurrence], Array]]:

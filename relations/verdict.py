@@ -1,7 +1,7 @@
 """A pair's relation, made of the classifier's probabilities for its two directions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,15 @@ class Relation:
     def usefulness(self) -> float:
         """The probability of anything but unrelated."""
         return round(1 - self.scores[UNRELATED], 6)
+
+    def doubted(self, factor: float) -> "Relation":
+        """With the odds of entailment multiplied by `factor`."""
+        total = 1 - self.entailment * (1 - factor)
+        scores = {
+            name: round(score * (factor if name in ENTAILING else 1) / total, 6)
+            for name, score in self.scores.items()
+        }
+        return replace(self, scores=scores)
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that `toikake relate` adds to a record."""

@@ -102,7 +102,8 @@ def test_long_shots_past_the_effort_are_counted():
 @pytest.fixture(scope="module")
 def on_beer():
     """Unlike questions on one subject, and a last that asks the fourth again."""
-    asked = """Why does {} foam|How is {} filtered|Who invented {}|How should I pour {}|Can I freeze {}
+    asked = """Why does {} foam|How is {} filtered
+        |Who invented {}|How should I pour {}|Can I freeze {}
         |Why is {} bitter|What goes into {}|How do I cool {} quickly|Is {} taxed in Norway
         |What happens if I boil {}|Can dogs drink {}|How many calories does {} have
         |Why does {} smell of smoke|Which glass suits {}|How do I get {} stains out of a shirt

@@ -22,6 +22,7 @@ _NOTICE = re.compile(
     r"|重複の可能性|この質問には(?:すでに|既に).{0,6}回答)",
     re.IGNORECASE,
 )
+_TO_A_QUESTION = re.compile(r"/q(?:uestions)?/\d+")
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 _BACKTICKS = re.compile("`+")
 _PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -71,7 +72,7 @@ def _write(element: etree._Element, page: _Page, depth: int) -> None:
         raise RecordError(f"its HTML is nested past the limit of {MAX_NESTING} levels")
     if _is_left_out(element):
         page.part(" ")
-    elif tag in ("pre", "code"):
+    elif tag in ("pre", "code") or _cites_a_question(element):
         _write_code(_all_text(element), page, block=tag == "pre")
     elif tag == "br":
         page.part("\n\n" if "\n" in page.gap else "\n")
@@ -104,6 +105,13 @@ def _is_left_out(element: etree._Element) -> bool:
         byline = "title" in classes and parent is not None and parent.tag == "aside"
         return byline or _FURNITURE[tag] in classes
     return tag in _UNSEEN
+
+
+def _cites_a_question(element: etree._Element) -> bool:
+    """A link that shows another post's title. Set like code, it is not taken as asked here."""
+    if element.tag != "a" or not _TO_A_QUESTION.search(element.get("href", "")):
+        return False
+    return not {"?", "？"}.isdisjoint(_all_text(element))
 
 
 def _write_code(code: str, page: _Page, block: bool) -> None:

@@ -18,6 +18,8 @@ NOTICE = "<blockquote>\n<p><b>Possible Duplicate:</b><br>\n<a href=/q/2>Why?</a>
             "- Why?\n\n- How?\n\nThanks",
         ),
         ("<p>Use <code>a ? b : c</code>?</p>", "Use `a ? b : c`?"),
+        ("As in <a href=/questions/7/why>Why?</a>, how?", "As in `Why?`, how?"),
+        ("Is <a href=/questions/7/why>this</a> so?", "Is this so?"),
         ("<code>`ls`</code>", "`` `ls` ``"),
         ("See<pre><code>if x?\n  y\n</code></pre>Why?", "See\n\n```\nif x?\n  y\n```\n\nWhy?"),
         ("<ol><li><pre>```\nx?</pre></li></ol>", "````\n```\nx?\n````"),

@@ -102,8 +102,9 @@ def link_questions(
         for original, vector in zip(originals, vectors, strict=True)
     ]
     floor = min(model.floors[name] for name in relations)
-    near = list(nearest(np.array(vectors), max(search.neighbours, CROWD), search.threads))
-    crowds = crowding(np.array(vectors), near)
+    stacked = np.array(vectors)
+    near = list(nearest(stacked, max(search.neighbours, CROWD), search.threads))
+    crowds = crowding(stacked, near)
     hopeful = {
         (row, other) if originals[row].post < originals[other].post else (other, row): close
         for row, others in enumerate(near)

@@ -20,6 +20,7 @@ from backbone.manifest import (
     Backbone,
     Manifest,
     read_manifest,
+    remove_checkpoints,
     write_manifest,
 )
 from backbone.runtime import Device
@@ -129,7 +130,7 @@ def train_relations(
     data = list(dict.fromkeys(pair.source for pair in pairs))
     manifest = Manifest(TASK, backbone, {"relations": list(RELATIONS)}, data, settings, scores)
     write_manifest(folder, manifest)
-    (folder / _CHECKPOINT).unlink(missing_ok=True)
+    remove_checkpoints(folder)
     return manifest
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from backbone.choice import choose_model
+from backbone.manifest import model_identity
 
 _SHIPPED = Path(__file__).parent / "models"
 SHIPPED_SENTENCES = _SHIPPED / "sentences"
@@ -16,6 +17,10 @@ def segmenter_folders(models: Iterable[str | Path] = (), fast: bool = False) -> 
     given = list(models)
     shipped = [SHIPPED_SENTENCES, SHIPPED_SEGMENTS, *([] if fast else [SHIPPED_TYPES])]
     return [choose_model(folder.name, given, folder) for folder in shipped]
+
+
+def segmenter_identity(models: Iterable[str | Path] = (), fast: bool = False) -> str:
+    return " ".join(map(model_identity, segmenter_folders(models, fast)))
 
 
 def types_folder(models: Iterable[str | Path] = ()) -> Path:

@@ -13,7 +13,7 @@ from corpora.records import PAIRS, QUESTIONS, Fields
 from corpora.shapes import Column, Shape
 from relations.folders import relations_folder
 from relations.labels import RELATIONS
-from segmenter.folders import segmenter_folders
+from segmenter.folders import segmenter_identity
 from toikake.commands import relations_views as views
 from toikake.runs.step import Step
 
@@ -29,10 +29,6 @@ MATCH_COLUMNS: dict[str, Column] = {**QUESTION_COLUMNS, "relation": str, "score"
 NeighboursOption = Annotated[
     int, typer.Option(min=1, help="How many of a question's nearest others are considered.")
 ]
-
-
-def _segmenter_identity(models: tuple[Path, ...]) -> str:
-    return " ".join(map(model_identity, segmenter_folders(models)))
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,7 @@ class QuestionsStep(_RelationsStep):
     lang: str | None
 
     def identity(self) -> str:
-        return f"{super().identity()} {_segmenter_identity(self.models)}"
+        return f"{super().identity()} {segmenter_identity(self.models)}"
 
     def load(self, threads: int) -> Callable[[Fields], "tuple[Post, PostQuestions]"]:
         from relations.reader import load_reader
@@ -114,7 +110,7 @@ class SearchStep(_RelationsStep):
         from relations.store import index_identity
 
         return (
-            f"{super().identity()} {_segmenter_identity(self.models)} {index_identity(self.folder)}"
+            f"{super().identity()} {segmenter_identity(self.models)} {index_identity(self.folder)}"
         )
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:

@@ -13,7 +13,7 @@ from corpora.post import as_post, text_field
 from corpora.records import POSTS, QUESTIONS, Fields, Kind
 from corpora.segments import CATEGORIES, TYPES
 from corpora.shapes import SEGMENTED_POST_COLUMNS, Shape
-from segmenter.folders import segmenter_folders, types_folder
+from segmenter.folders import segmenter_identity, types_folder
 from segmenter.statistics import Statistics
 from toikake.commands.options import (
     DeviceOption,
@@ -43,8 +43,7 @@ class SegmentStep(Step):
     shape = Shape(SEGMENTED_POST_COLUMNS, rows="segments")
 
     def identity(self) -> str:
-        models = map(model_identity, segmenter_folders(self.models, self.fast))
-        return f"segment {' '.join(models)} {self.lang} {self.device}"
+        return f"segment {segmenter_identity(self.models, self.fast)} {self.lang} {self.device}"
 
     def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
         from segmenter.pipeline import load_segmenter

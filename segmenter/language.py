@@ -45,7 +45,7 @@ def detect_language(title: str, body: str = "") -> str:
 
 
 def _plainly_english(text: str) -> bool:
-    """Most English posts are, and counting takes a tenth of CLD2's time."""
+    """Most English posts are, and counting spares them CLD2."""
     return sum(map(text.count, _ENGLISH_ONLY)) >= 2 + len(text) // _CHARACTERS_TO_ONE
 
 

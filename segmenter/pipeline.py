@@ -50,7 +50,7 @@ class Segmenter:
     def segment_all(self, posts: Sequence[Post], lang: str | None = None) -> list[SegmentedPost]:
         """What `segment` gives for each post.
 
-        Taking some dozens through each stage together nearly halves the fast path's time.
+        Taking some dozens through each stage together keeps it in the processor's caches.
         """
         if lang not in (None, *LANGUAGES):
             raise InputError(f"unknown language {lang!r}; use {' or '.join(LANGUAGES)}")

@@ -10,18 +10,18 @@ from dataclasses import replace
 import torch
 import transformers
 
-from backbone.hub import WEIGHTS, backbone_file
-from backbone.manifest import read_manifest
-from tipqa.folders import SHIPPED_READER
-from tipqa.gold import read_gold
-from tipqa.metrics import compare, mean
-from tipqa.reader import Reader, load_reader
-from tipqa.systems import reader_system
+from toikake.core.manifest import read_manifest
+from toikake.core.models import shipped_model
+from toikake.encoder.hub import WEIGHTS, backbone_file
+from toikake.tipqa.evaluation.metrics import compare, mean
+from toikake.tipqa.evaluation.systems import reader_system
+from toikake.tipqa.gold import read_gold
+from toikake.tipqa.model.reader import Reader, load_reader
 
 
 def on_stock_transformers(reader: Reader) -> Reader:
     """The same reader with its adapter merged into a plain `AutoModel`."""
-    backbone = read_manifest(SHIPPED_READER).backbone
+    backbone = read_manifest(shipped_model("answers")).backbone
     model = transformers.AutoModel.from_pretrained(
         backbone_file(backbone, WEIGHTS).parent, add_pooling_layer=False, dtype=torch.float32
     ).eval()

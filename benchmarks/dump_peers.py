@@ -25,7 +25,7 @@ def spacy_splitter():
 def stock_classifier():
     from transformers import pipeline
 
-    from backbone.hub import DEFAULT_BACKBONE
+    from toikake.encoder.hub import DEFAULT_BACKBONE
 
     split = pysbd_splitter()
     classify = pipeline("text-classification", DEFAULT_BACKBONE, device="cpu")

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import toikake
-from corpora.reading import read_fields
-from relations.defaults import THRESHOLD
-from relations.labels import EQUIVALENT, GENERAL, SPECIFIC
-from relations.pair_files import LINKS_FILE, read_links
+from toikake.corpora.reading import read_fields
+from toikake.relations.defaults import THRESHOLD
+from toikake.relations.labels import EQUIVALENT, GENERAL, SPECIFIC
+from toikake.relations.pair_files import LINKS_FILE, read_links
 
 
 def found_links(dump: Path) -> dict[str, object]:

@@ -19,12 +19,12 @@ from pathlib import Path
 
 import numpy as np
 
-from backbone.hub import DEFAULT_BACKBONE
-from corpora.reading import read_fields
-from corpora.records import QUESTIONS
-from relations.evaluation import THRESHOLDS, found_scores
-from relations.pair_files import read_pairs
-from relations.pairs import Pair, plain
+from toikake.core.records import QUESTIONS
+from toikake.corpora.reading import read_fields
+from toikake.encoder.hub import DEFAULT_BACKBONE
+from toikake.relations.evaluation import THRESHOLDS, found_scores
+from toikake.relations.pair_files import read_pairs
+from toikake.relations.pairs import Pair, plain
 
 Scored = list[tuple[float, int, int]]
 

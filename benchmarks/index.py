@@ -15,18 +15,18 @@ from pathlib import Path
 
 import numpy as np
 
-from backbone.runtime import load_transformer
-from corpora.post import Post
-from relations.comparer import embed
-from relations.defaults import NEIGHBOURS
-from relations.folders import SHIPPED_RELATIONS, model_backbone, name_and_identity
-from relations.graph import Finder, refresh_graph
-from relations.index import Index
-from relations.neighbours import nearest
-from relations.pair_files import read_pairs
-from relations.pairs import plain
-from relations.questions import PostQuestions, Question
-from relations.store import Store
+from toikake.core.models import model_backbone, shipped_model
+from toikake.core.post import Post
+from toikake.encoder.runtime import load_transformer
+from toikake.relations.comparer import embed
+from toikake.relations.defaults import NEIGHBOURS
+from toikake.relations.graph import Finder, refresh_graph
+from toikake.relations.index import Index
+from toikake.relations.neighbours import nearest
+from toikake.relations.pair_files import read_pairs
+from toikake.relations.pairs import plain
+from toikake.relations.questions import PostQuestions, Question
+from toikake.relations.store import Store, name_and_identity
 
 QUERIES = 100
 
@@ -37,7 +37,7 @@ def build(folder: Path, texts: list[str], vectors: np.ndarray) -> None:
         for n, (text, vector) in enumerate(zip(texts, vectors, strict=True))
     )
     with closing(Store(folder, create=True)) as store:
-        store.add(posts, *name_and_identity(SHIPPED_RELATIONS))
+        store.add(posts, *name_and_identity(shipped_model("relations")))
         refresh_graph(store)
 
 
@@ -68,7 +68,7 @@ def main() -> None:
     pairs = read_pairs(given.files)
     texts = list({plain(t): t for pair in pairs for t in (pair.reference, pair.input)}.values())
     texts = random.Random(0).sample(texts, QUERIES + given.sizes[1])
-    encoder = load_transformer(None, model_backbone(SHIPPED_RELATIONS), threads=1)
+    encoder = load_transformer(None, model_backbone(shipped_model("relations")), threads=1)
     vectors = np.array([embed(text, encoder) for text in texts])
     held, vectors = vectors[:QUERIES], vectors[QUERIES:]
     print(f"recall among 20,000, as in `duplicates`: {duplicates_recall(vectors[:20_000]):.3f}")

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from corpora.errors import RecordError
-from corpora.records import POSTS, CallError, Fields, Kind
+from toikake.core.errors import CallError, RecordError
+from toikake.core.records import POSTS, Fields, Kind
 
 # Ordinary names for each field, best first, as `_plain` spells them.
 _QUESTION = "question questiontext 質問 質問文 質問内容 questions query"

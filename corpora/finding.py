@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpora.records import CallError, Format
+from toikake.core.errors import CallError
+from toikake.core.records import Format
 
 STANDARD_INPUT = Path("-")
 UNFINISHED = ".unfinished"  # the suffix of a stopped run's folder

@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
-from corpora.errors import RecordError
-from corpora.records import MAX_NESTING
+from toikake.core.errors import RecordError
+from toikake.core.records import MAX_NESTING
 
 _PARAGRAPHS = frozenset(
     {"p", "div", "blockquote", "aside", "details", "summary", "section", "article", "figure"}

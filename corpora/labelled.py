@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpora.annotation.corrections import with_corrections
-from corpora.errors import InputError, RecordError
-from corpora.post import Post, as_post
-from corpora.records import POSTS, Kind, Reject
-from corpora.segments import CATEGORIES, TYPES, Segment, Span, check_label
+from toikake.core.errors import InputError, RecordError
+from toikake.core.post import Post, as_post
+from toikake.core.records import POSTS, Kind, Reject
+from toikake.core.segments import CATEGORIES, TYPES, Segment, Span, check_label
+from toikake.corpora.annotation.corrections import with_corrections
 
 LABELS_OR_POSTS = Kind(
     "labelled post",

@@ -7,7 +7,7 @@ from typing import IO, Any
 import pyarrow
 from pyarrow import json, parquet
 
-from corpora.shapes import EXTRA, Column, Shape
+from toikake.corpora.shapes import EXTRA, Column, Shape
 
 FORMAT_VERSION = "1"
 _ROW_GROUP_BYTES = 16 << 20

@@ -7,16 +7,10 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpora.errors import InputError, RecordError
-from corpora.fields import REPLIES, check_columns, with_own_names
-from corpora.finding import find_files
-from corpora.formats import binary_tables, json_records, stackexchange, tables, text, yahoo
-from corpora.formats.detection import detect_format, json_layout
-from corpora.formats.forums import forum_post
-from corpora.records import (
+from toikake.core.errors import CallError, InputError, RecordError
+from toikake.core.records import (
     AS_WRITTEN,
     POSTS,
-    CallError,
     Fields,
     Format,
     Kind,
@@ -27,8 +21,13 @@ from corpora.records import (
     Record,
     Reject,
 )
-from corpora.sources import Source, Watch, open_source
-from corpora.threads import JOINING, Thread, Threads, open_threads, parse_thread
+from toikake.corpora.fields import REPLIES, check_columns, with_own_names
+from toikake.corpora.finding import find_files
+from toikake.corpora.formats import binary_tables, json_records, stackexchange, tables, text, yahoo
+from toikake.corpora.formats.detection import detect_format, json_layout
+from toikake.corpora.formats.forums import forum_post
+from toikake.corpora.reply_join import JOINING, Thread, Threads, open_threads, parse_thread
+from toikake.corpora.sources import Source, Watch, open_source
 
 Inputs = str | Path | Iterable[str | Path]
 

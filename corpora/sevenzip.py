@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 import py7zr
 from py7zr.io import NullIO, WriterFactory
 
-from corpora.errors import InputError
-from corpora.sources import damaged
+from toikake.core.errors import InputError
+from toikake.corpora.sources import damaged
 
 
 class _Handover(NullIO, WriterFactory):

@@ -18,9 +18,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from corpora.errors import InputError, RecordError
-from corpora.finding import COMPRESSED, STANDARD_INPUT, plain_suffix
-from corpora.records import MAX_RECORD_CHARACTERS
+from toikake.core.errors import InputError, RecordError
+from toikake.core.records import MAX_RECORD_CHARACTERS
+from toikake.corpora.finding import COMPRESSED, STANDARD_INPUT, plain_suffix
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -170,7 +170,7 @@ def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Sour
         source = Source(name, file, lambda: min(1, file.tell() / size) if size else None)
         magic = source.first_block()
         if magic.startswith(b"7z\xbc\xaf"):
-            from corpora.sevenzip import open_member
+            from toikake.corpora.sevenzip import open_member
 
             member, stream, share = stack.enter_context(open_member(path, name))
             source = Source(name, stream, share)

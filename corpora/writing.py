@@ -17,11 +17,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from corpora.errors import RecordError
-from corpora.finding import plain_suffix
-from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG, CallError, Fields
-from corpora.shapes import EXTRA, Column, OutputFormat, Shape, conform
-from corpora.sources import zstd
+from toikake.core.errors import CallError, RecordError
+from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields
+from toikake.corpora.finding import plain_suffix
+from toikake.corpora.shapes import EXTRA, Column, OutputFormat, Shape, conform
+from toikake.corpora.sources import zstd
 
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -69,7 +69,7 @@ class Writer:
             with _COMPRESSORS[self.compression](file) as compressed:
                 shutil.copyfileobj(encoded, compressed)
         else:
-            from corpora.parquet import write_parquet
+            from toikake.corpora.parquet import write_parquet
 
             write_parquet(encoded, self.shape, file)
 

@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from backbone.int8 import Array
-from backbone.runtime import Transformer
-from backbone.vocabulary import Vocabulary
-from relations import cross_input as cross
-from relations.features import Analysed, Rarity, pair_features
-from relations.pairs import plain
-from relations.parsers import Parser
-from relations.syntax import japanese_spellings
-from segmenter.language import detect_language
+from toikake.encoder.int8 import Array
+from toikake.encoder.runtime import Transformer
+from toikake.encoder.vocabulary import Vocabulary
+from toikake.relations import cross_input as cross
+from toikake.relations.features import Analysed, Rarity, pair_features
+from toikake.relations.pairs import plain
+from toikake.relations.parsers import Parser
+from toikake.relations.syntax import japanese_spellings
+from toikake.text.language import detect_language
 
 
 def embed(text: str, encoder: Transformer) -> Array:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from backbone.int8 import Array
-from backbone.vocabulary import Vocabulary
-from relations.labels import RELATIONS
+from toikake.encoder.int8 import Array
+from toikake.encoder.vocabulary import Vocabulary
+from toikake.relations.labels import RELATIONS
 
 MAX_TOKENS = 128  # of one question; of a longer one it reads the start and the end
 HEAD = "relation"

@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from backbone.manifest import Backbone
-from backbone.network import Head, Network, adapter_rank
-from backbone.runtime import read_adapter
-from backbone.training import Schedule, fit, length_batches
-from backbone.vocabulary import Vocabulary
-from relations import cross_input as cross
-from relations.labels import ENTAILING, EQUIVALENT, RELATIONS, SWAPPED, UNRELATED
-from relations.pairs import Pair, plain, strangers
+from toikake.core.manifest import Backbone
+from toikake.encoder.network import Head, Network, adapter_rank
+from toikake.encoder.runtime import read_adapter
+from toikake.encoder.training import Schedule, fit, length_batches
+from toikake.encoder.vocabulary import Vocabulary
+from toikake.relations import cross_input as cross
+from toikake.relations.labels import ENTAILING, EQUIVALENT, RELATIONS, SWAPPED, UNRELATED
+from toikake.relations.pairs import Pair, plain, strangers
 
 _BATCH_TOKENS = 1024
 _REWORDED = 0.3  # how often a reference gives way to one of its equivalents

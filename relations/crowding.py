@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from backbone.int8 import Array
+from toikake.encoder.int8 import Array
 
 CROWD = 30  # the neighbour whose cosine measures it
 CLOSE = 1.0  # the closeness from which a pair is always judged; one under it is a long shot

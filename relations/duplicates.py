@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from corpora.records import CallError
-from relations.crowding import CLOSE
-from relations.defaults import THRESHOLD
-from relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
-from relations.linking import Link, Occurrence, Search, link_questions
-from relations.model import Model
-from relations.questions import PostQuestions
+from toikake.core.errors import CallError
+from toikake.relations.crowding import CLOSE
+from toikake.relations.defaults import THRESHOLD
+from toikake.relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
+from toikake.relations.linking import Link, Occurrence, Search, link_questions
+from toikake.relations.model import Model
+from toikake.relations.questions import PostQuestions
 
 Place = tuple[int, int]
 

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from corpora.errors import InputError
-from corpora.post import Post
-from relations.defaults import THRESHOLD
-from relations.duplicates import find_duplicates
-from relations.features import GROUPS, NAMES, PAPER_GROUPS
-from relations.labels import ENTAILING, EQUIVALENT, RELATIONS, UNRELATED
-from relations.linking import Search
-from relations.model import Model
-from relations.pairs import Pair, plain
-from relations.questions import PostQuestions
-from relations.svm import FOLDS, group_folds, train_svm
-from relations.verdict import Relation
-from segmenter.evaluation import tally
+from toikake.core import scores as tally
+from toikake.core.errors import InputError
+from toikake.core.post import Post
+from toikake.relations.defaults import THRESHOLD
+from toikake.relations.duplicates import find_duplicates
+from toikake.relations.features import GROUPS, NAMES, PAPER_GROUPS
+from toikake.relations.labels import ENTAILING, EQUIVALENT, RELATIONS, UNRELATED
+from toikake.relations.linking import Search
+from toikake.relations.model import Model
+from toikake.relations.pairs import Pair, plain
+from toikake.relations.questions import PostQuestions
+from toikake.relations.svm import FOLDS, group_folds, train_svm
+from toikake.relations.verdict import Relation
 
 Judged = tuple[Pair, Relation]
 

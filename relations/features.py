@@ -13,10 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from backbone.int8 import Array
-from relations.cross_input import Tokens
-from relations.labels import RELATIONS
-from relations.syntax import Parse, Triple
+from toikake.encoder.int8 import Array
+from toikake.relations.cross_input import Tokens
+from toikake.relations.labels import RELATIONS
+from toikake.relations.syntax import Parse, Triple
 
 PAPER_GROUPS = ("bag-of-words", "triples", "predicate-arguments", "tf-idf")
 GROUPS = (*PAPER_GROUPS, "surface", "bi-encoder", "cross-encoder")

@@ -10,10 +10,10 @@ import os
 import numpy as np
 from numpy.typing import NDArray
 
-from backbone.atomic import atomic_path
-from backbone.int8 import Array
-from relations.neighbours import Graph, new_graph, open_graph
-from relations.store import Store
+from toikake.core.atomic import atomic_path
+from toikake.encoder.int8 import Array
+from toikake.relations.neighbours import Graph, new_graph, open_graph
+from toikake.relations.store import Store
 
 GRAPH_FILE = "vectors.usearch"
 

@@ -9,19 +9,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from backbone.runtime import Device
-from corpora.post import Post, as_post
-from corpora.records import CallError
-from relations.defaults import MATCHES, NEIGHBOURS
-from relations.features import Analysed, closeness
-from relations.folders import name_and_identity, relations_folder
-from relations.graph import Finder, refresh_graph
-from relations.labels import RELATIONS, UNRELATED
-from relations.model import Model, load_model
-from relations.pairs import check_question
-from relations.questions import PostQuestions, is_bare
-from relations.reader import PostLike, load_reader, read_posts
-from relations.store import Store
+from toikake.core.errors import CallError
+from toikake.core.models import Device, find_model
+from toikake.core.post import Post, PostLike, as_post
+from toikake.relations.defaults import MATCHES, NEIGHBOURS
+from toikake.relations.features import Analysed, closeness
+from toikake.relations.graph import Finder, refresh_graph
+from toikake.relations.labels import RELATIONS, UNRELATED
+from toikake.relations.model import Model, load_model
+from toikake.relations.pairs import check_question
+from toikake.relations.questions import PostQuestions, is_bare
+from toikake.relations.reader import load_reader, read_posts
+from toikake.relations.store import Store, name_and_identity
 
 _BATCH = 200  # posts to a transaction
 _OCCURRENCES = (
@@ -58,7 +57,7 @@ class Index:
         self.folder = Path(folder)
         self._models = [models] if isinstance(models, str | Path) else list(models)
         self._device, self._threads = device, threads
-        self._named = name_and_identity(relations_folder(self._models))
+        self._named = name_and_identity(find_model("relations", self._models))
         self._store: Store | None = None
 
     def add(self, posts: Iterable[PostLike]) -> None:
@@ -152,7 +151,7 @@ class Index:
 
     @cached_property
     def _model(self) -> Model:
-        return load_model(relations_folder(self._models), self._device, self._threads)
+        return load_model(find_model("relations", self._models), self._device, self._threads)
 
     @cached_property
     def _read(self) -> Callable[[Post], PostQuestions]:
@@ -168,7 +167,7 @@ def _best(found: Iterable[_Found], limit: int) -> list[Match]:
 
 def open_store(folder: Path, models: Iterable[str | Path], create: bool = False) -> Store:
     """Open an index's store, if it was built with the `relations` model among `models`."""
-    named = name_and_identity(relations_folder(models))
+    named = name_and_identity(find_model("relations", models))
     store = Store(folder, create)
     with store.transaction():
         store.check_model(*named)

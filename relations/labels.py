@@ -1,5 +1,7 @@
 """The relations of an input question to a reference question (Wang and Li 2012)."""
 
+TASK = "relations"
+
 EQUIVALENT, GENERAL, SPECIFIC = ENTAILING = ("equivalent", "general", "specific")
 PRESUPPOSITION, RELATED, UNRELATED = NOT_ENTAILING = ("presupposition", "related", "unrelated")
 RELATIONS = ENTAILING + NOT_ENTAILING

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from backbone.cores import available_cores
-from backbone.int8 import Array
-from corpora.records import CallError
-from relations.crowding import CLOSE, CROWD, crowding, odds_kept, stands_out
-from relations.defaults import EFFORT, NEIGHBOURS
-from relations.features import closeness
-from relations.model import Model
-from relations.neighbours import nearest
-from relations.pairs import plain
-from relations.questions import PostQuestions, Question
-from relations.verdict import IDENTICAL, Relation
+from toikake.core.cpus import available_cores
+from toikake.core.errors import CallError
+from toikake.encoder.int8 import Array
+from toikake.relations.crowding import CLOSE, CROWD, crowding, odds_kept, stands_out
+from toikake.relations.defaults import EFFORT, NEIGHBOURS
+from toikake.relations.features import closeness
+from toikake.relations.model import Model
+from toikake.relations.neighbours import nearest
+from toikake.relations.pairs import plain
+from toikake.relations.questions import PostQuestions, Question
+from toikake.relations.verdict import IDENTICAL, Relation
 
 _FREE_LONG_SHOTS = 3_000  # at any effort above 0, as so few take only seconds
 _CHUNK = 256  # pairs between reports of progress

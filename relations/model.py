@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from backbone.errors import ModelError
-from backbone.int8 import word_vectors
-from backbone.manifest import Backbone, read_manifest
-from backbone.runtime import Device, load_transformer
-from relations.comparer import Comparer
-from relations.cross_input import MAX_TOKENS
-from relations.features import NAMES, SWAP, Analysed, Rarity, credibility
-from relations.folders import SHIPPED_RELATIONS, TASK, model_backbone
-from relations.labels import RELATIONS, UNRELATED
-from relations.pairs import check_question
-from relations.parsers import load_parser
-from relations.stages import Stage, staged_probabilities
-from relations.svm import Floats, load_svm
-from relations.verdict import IDENTICAL, Relation, reconcile
+from toikake.core.errors import ModelError
+from toikake.core.manifest import Backbone, read_manifest
+from toikake.core.models import Device, model_backbone, shipped_model
+from toikake.encoder.int8 import word_vectors
+from toikake.encoder.runtime import load_transformer
+from toikake.relations.comparer import Comparer
+from toikake.relations.cross_input import MAX_TOKENS
+from toikake.relations.features import NAMES, SWAP, Analysed, Rarity, credibility
+from toikake.relations.labels import RELATIONS, TASK, UNRELATED
+from toikake.relations.pairs import check_question
+from toikake.relations.parsers import load_parser
+from toikake.relations.stages import Stage, staged_probabilities
+from toikake.relations.svm import Floats, load_svm
+from toikake.relations.verdict import IDENTICAL, Relation, reconcile
 
 RARITY_FILE = "words.json"
 SVM_FILE = "svm-{}.model"
@@ -72,7 +72,9 @@ def load_comparer(
     return Comparer(next(encoders), next(encoders), word_vectors(backbone), parser, rarity)
 
 
-def load_model(folder: Path = SHIPPED_RELATIONS, device: Device = "cpu", threads: int = 0) -> Model:
+def load_model(
+    folder: Path = shipped_model("relations"), device: Device = "cpu", threads: int = 0
+) -> Model:
     settings = read_manifest(folder, TASK).settings
     try:
         rarity = Rarity(**json.loads((folder / RARITY_FILE).read_bytes()))

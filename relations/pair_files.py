@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from corpora.annotation.corrections import with_corrections
-from corpora.errors import InputError, RecordError
-from corpora.fields import find_places
-from corpora.formats.xml_elements import cut_elements, parse_attributes
-from corpora.reading import read_fields
-from corpora.records import PAIRS, POSTS, Fields, Kind, Reject
-from corpora.sources import Watch, open_source
-from relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
-from relations.pairs import EmptyQuestionError, Pair, check_question, digest, plain
-from segmenter.verbatim import has_words
+from toikake.core.errors import InputError, RecordError
+from toikake.core.records import PAIRS, POSTS, Fields, Kind, Reject
+from toikake.corpora.annotation.corrections import with_corrections
+from toikake.corpora.fields import find_places
+from toikake.corpora.formats.xml_elements import cut_elements, parse_attributes
+from toikake.corpora.reading import read_fields
+from toikake.corpora.sources import Watch, open_source
+from toikake.relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
+from toikake.relations.pairs import EmptyQuestionError, Pair, check_question, digest, plain
+from toikake.text.verbatim import has_words
 
 LINKS_FILE = "PostLinks.xml"
 

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from corpora.errors import RecordError
-from corpora.post import text_field
-from relations.labels import UNRELATED
-from segmenter.verbatim import has_words
+from toikake.core.errors import RecordError
+from toikake.core.post import text_field
+from toikake.relations.labels import UNRELATED
+from toikake.text.verbatim import has_words
 
 MAX_QUESTION_CHARACTERS = 30_000  # as long as a whole Stack Exchange post may be
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from typing import Any
 
-from backbone.errors import ModelError
-from relations.pairs import plain
-from relations.syntax import Parse, Triple, as_parse, parse_by_rule
+from toikake.core.errors import ModelError
+from toikake.relations.pairs import plain
+from toikake.relations.syntax import Parse, Triple, as_parse, parse_by_rule
 
 Parser = Callable[[str, str], Parse]  # of a text and its language
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from backbone.int8 import Array
-from backbone.runtime import Transformer
-from corpora.segments import Segment, SegmentedPost
-from relations.comparer import embed
-from relations.pairs import check_question, plain
-from relations.syntax import japanese_predicates
-from segmenter.verbatim import has_words
-from segmenter.words import TOPIC, split_words
+from toikake.core.segments import Segment, SegmentedPost
+from toikake.encoder.int8 import Array
+from toikake.encoder.runtime import Transformer
+from toikake.relations.comparer import embed
+from toikake.relations.pairs import check_question, plain
+from toikake.relations.syntax import japanese_predicates
+from toikake.text.verbatim import has_words
+from toikake.text.words import TOPIC, split_words
 
 _BACKGROUND_SENTENCES = 2
 # Words that a plea for help holds whatever it is about.

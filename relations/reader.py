@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from backbone.runtime import Device, load_transformer
-from corpora.errors import RecordError
-from corpora.post import Post, as_post
-from corpora.records import Numbered
-from relations.folders import model_backbone, relations_folder
-from relations.questions import PostQuestions, embed_questions
-from segmenter.pipeline import load_segmenter
-
-PostLike = str | Post | Mapping[str, Any]
+from toikake.core.errors import RecordError
+from toikake.core.models import Device, find_model, model_backbone
+from toikake.core.post import Post, PostLike, as_post
+from toikake.core.records import Numbered
+from toikake.encoder.runtime import load_transformer
+from toikake.relations.questions import PostQuestions, embed_questions
+from toikake.segmenter.model.pipeline import load_segmenter
 
 
 def load_reader(
@@ -23,7 +20,9 @@ def load_reader(
 ) -> Callable[[Post], PostQuestions]:
     given = list(models)
     segmenter = load_segmenter(given, False, device, threads)
-    encoder = load_transformer(None, model_backbone(relations_folder(given)), device, threads)
+    encoder = load_transformer(
+        None, model_backbone(find_model("relations", given)), device, threads
+    )
     return lambda post: embed_questions(segmenter.segment(post, lang), encoder)
 
 

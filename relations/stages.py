@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from relations.labels import RELATIONS
-from relations.pairs import Pair
-from relations.svm import Floats, Svm, group_folds, train_svm
+from toikake.relations.labels import RELATIONS
+from toikake.relations.pairs import Pair
+from toikake.relations.svm import Floats, Svm, group_folds, train_svm
 
 _TRUSTED = 1_000  # pairs, from which an SVM stands alone
 _SHARES = np.arange(10) / 10

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from backbone.choice import SHIPPED
-from backbone.errors import ModelError
-from corpora.errors import InputError
-from corpora.post import Post, as_post, post_fields
-from corpora.records import CallError, Numbered
-from relations.pairs import digest, plain
-from relations.questions import PostQuestions
+from toikake.core.errors import CallError, InputError, ModelError
+from toikake.core.manifest import model_identity
+from toikake.core.models import SHIPPED, model_name
+from toikake.core.post import Post, as_post, post_fields
+from toikake.core.records import Numbered
+from toikake.relations.pairs import digest, plain
+from toikake.relations.questions import PostQuestions
 
 FORMAT_VERSION = 1
 STORE_FILE = "index.sqlite"
@@ -164,6 +164,10 @@ class Store:
 
 
 _NEW_WORDING = "INSERT INTO wordings (plain, text, vector) VALUES (?, ?, ?)"
+
+
+def name_and_identity(folder: Path) -> tuple[str, str]:
+    return model_name(folder), model_identity(folder)
 
 
 def index_identity(folder: Path) -> str:

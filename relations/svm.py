@@ -16,11 +16,11 @@ from libsvm.svm import gen_svm_nodearray, libsvm
 from libsvm.svmutil import svm_load_model, svm_save_model, svm_train
 from numpy.typing import NDArray
 
-from backbone.atomic import atomic_path
-from backbone.errors import ModelError
-from backbone.runtime import softmax
-from relations.labels import RELATIONS
-from relations.pairs import share_of
+from toikake.core.atomic import atomic_path
+from toikake.core.errors import ModelError
+from toikake.encoder.runtime import softmax
+from toikake.relations.labels import RELATIONS
+from toikake.relations.pairs import share_of
 
 Floats = NDArray[np.floating[Any]]
 

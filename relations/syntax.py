@@ -14,7 +14,7 @@ from pathlib import Path
 import fugashi
 import unidic_lite
 
-from segmenter.words import FUNCTION, split_words
+from toikake.text.words import FUNCTION, split_words
 
 Triple = tuple[str, str, str]  # head, role, dependant
 

@@ -10,11 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from backbone.atomic import atomic_path
-from backbone.errors import require_torch
-from backbone.hub import DEFAULT_BACKBONE, pin_backbone
-from backbone.int8 import word_vectors
-from backbone.manifest import (
+from toikake.core.atomic import atomic_path
+from toikake.core.errors import CallError, InputError, require_torch
+from toikake.core.manifest import (
     ADAPTER_FILE,
     CHECKPOINT_PREFIX,
     Backbone,
@@ -23,20 +21,19 @@ from backbone.manifest import (
     remove_checkpoints,
     write_manifest,
 )
-from backbone.runtime import Device
-from backbone.vocabulary import load_vocabulary
-from corpora.errors import InputError
-from corpora.records import CallError
-from relations import model
-from relations.defaults import EPOCHS, LEARNING_RATE
-from relations.evaluation import judge_pairs, pair_scores
-from relations.features import NAMES, Rarity, closeness, count_rarity
-from relations.folders import TASK, model_backbone
-from relations.labels import RELATIONS, UNRELATED
-from relations.pairs import Pair, share_of, strangers
-from relations.parsers import installed_parsers, load_parser
-from relations.stages import is_varied, train_stage
-from segmenter.language import detect_language
+from toikake.core.models import Device, model_backbone
+from toikake.encoder.hub import DEFAULT_BACKBONE, pin_backbone
+from toikake.encoder.int8 import word_vectors
+from toikake.encoder.vocabulary import load_vocabulary
+from toikake.relations import model
+from toikake.relations.defaults import EPOCHS, LEARNING_RATE
+from toikake.relations.evaluation import judge_pairs, pair_scores
+from toikake.relations.features import NAMES, Rarity, closeness, count_rarity
+from toikake.relations.labels import RELATIONS, TASK, UNRELATED
+from toikake.relations.pairs import Pair, share_of, strangers
+from toikake.relations.parsers import installed_parsers, load_parser
+from toikake.relations.stages import is_varied, train_stage
+from toikake.text.language import detect_language
 
 OnStep = Callable[[int, int, float], None]
 
@@ -160,8 +157,8 @@ def _train_adapter(
     pairs: list[Pair], path: Path, backbone: Backbone, recipe: Recipe, on_step: OnStep
 ) -> None:
     require_torch("training the cross-encoder")
-    from backbone.training import Schedule
-    from relations.cross_training import new_network, train_cross_encoder
+    from toikake.encoder.training import Schedule
+    from toikake.relations.cross_training import new_network, train_cross_encoder
 
     network = new_network(backbone, recipe.base, recipe.seed)
     schedule = Schedule(recipe.learning_rate, recipe.seed, cuda=recipe.device == "cuda")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from relations.labels import ENTAILING, EQUIVALENT, RELATIONS, UNRELATED
-from relations.svm import Floats
+from toikake.relations.labels import ENTAILING, EQUIVALENT, RELATIONS, UNRELATED
+from toikake.relations.svm import Floats
 
 _MIRROR = [0, 2, 1]  # equivalent, specific, general
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from corpora.segments import CATEGORIES, TYPES
+from toikake.core.segments import CATEGORIES, TYPES
 
 _MANY = 5  # posts with this many questions or more share a row
 

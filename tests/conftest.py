@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from toikake.cli import main
+from toikake.cli.main import main
 
 settings.register_profile(
     "seeded",

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpora.errors import InputError, RecordError
-from corpora.finding import find_files
-from corpora.labelled import joined_records
-from corpora.post import Post, as_post
-from corpora.segments import Span
-from tipqa.questions import GoldQuestion
-from tipqa.squad import is_squad, read_squad
+from toikake.core.errors import InputError, RecordError
+from toikake.core.post import Post, as_post
+from toikake.core.segments import Span
+from toikake.corpora.finding import find_files
+from toikake.corpora.labelled import joined_records
+from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.squad import is_squad, read_squad
 
 PREDICTED = "its answers have scores, so they may be predictions that nobody has corrected"
 

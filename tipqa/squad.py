@@ -7,13 +7,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from backbone.atomic import atomic_path
-from corpora.errors import InputError, RecordError
-from corpora.post import text_field
-from corpora.segments import Span
-from corpora.sources import Watch, open_source
-from corpora.writing import utf8
-from tipqa.questions import GoldQuestion, Style
+from toikake.core.atomic import atomic_path
+from toikake.core.errors import InputError, RecordError
+from toikake.core.post import text_field
+from toikake.core.segments import Span
+from toikake.corpora.sources import Watch, open_source
+from toikake.corpora.writing import utf8
+from toikake.tipqa.model.questions import GoldQuestion, Style
 
 _PHRASE_CHARACTERS = 30  # a set whose median answer is no longer is one of phrases
 

@@ -4,44 +4,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from backbone.errors import ModelError as ModelError
-    from corpora.errors import InputError as InputError
-    from corpora.errors import RecordError as RecordError
-    from corpora.post import Post as Post
-    from corpora.records import Reject as Reject
-    from corpora.segments import Segment as Segment
-    from corpora.segments import SegmentedPost as SegmentedPost
-    from relations.duplicates import Duplicates as Duplicates
-    from relations.index import Index as Index
-    from relations.verdict import Relation as Relation
-    from segmenter.classifier import Classification as Classification
-    from segmenter.structures import ANSWER_STRUCTURES as ANSWER_STRUCTURES
-    from toikake.answering import Answer as Answer
-    from toikake.answering import Answered as Answered
-    from toikake.answering import answer as answer
-    from toikake.reading import read as read
-    from toikake.relating import duplicates as duplicates
-    from toikake.relating import relate as relate
-    from toikake.segmenting import classify as classify
-    from toikake.segmenting import segment as segment
-    from toikake.segmenting import segment_many as segment_many
+    from toikake.api.answering import Answer as Answer
+    from toikake.api.answering import Answered as Answered
+    from toikake.api.answering import answer as answer
+    from toikake.api.reading import read as read
+    from toikake.api.relating import duplicates as duplicates
+    from toikake.api.relating import relate as relate
+    from toikake.api.segmenting import classify as classify
+    from toikake.api.segmenting import segment as segment
+    from toikake.api.segmenting import segment_many as segment_many
+    from toikake.core.errors import InputError as InputError
+    from toikake.core.errors import ModelError as ModelError
+    from toikake.core.errors import RecordError as RecordError
+    from toikake.core.post import Post as Post
+    from toikake.core.records import Reject as Reject
+    from toikake.core.segments import Segment as Segment
+    from toikake.core.segments import SegmentedPost as SegmentedPost
+    from toikake.relations.duplicates import Duplicates as Duplicates
+    from toikake.relations.index import Index as Index
+    from toikake.relations.verdict import Relation as Relation
+    from toikake.segmenter.model.answer_structures import ANSWER_STRUCTURES as ANSWER_STRUCTURES
+    from toikake.segmenter.model.classifier import Classification as Classification
 
 # Each name is imported on first use, so that `import toikake` costs nothing.
 _NAMES = {
-    "backbone.errors": ["ModelError"],
-    "corpora.errors": ["InputError", "RecordError"],
-    "corpora.post": ["Post"],
-    "corpora.records": ["Reject"],
-    "corpora.segments": ["Segment", "SegmentedPost"],
-    "relations.duplicates": ["Duplicates"],
-    "relations.index": ["Index"],
-    "relations.verdict": ["Relation"],
-    "segmenter.classifier": ["Classification"],
-    "segmenter.structures": ["ANSWER_STRUCTURES"],
-    "toikake.answering": ["Answer", "Answered", "answer"],
-    "toikake.reading": ["read"],
-    "toikake.relating": ["duplicates", "relate"],
-    "toikake.segmenting": ["classify", "segment", "segment_many"],
+    "toikake.core.errors": ["InputError", "ModelError", "RecordError"],
+    "toikake.core.post": ["Post"],
+    "toikake.core.records": ["Reject"],
+    "toikake.core.segments": ["Segment", "SegmentedPost"],
+    "toikake.relations.duplicates": ["Duplicates"],
+    "toikake.relations.index": ["Index"],
+    "toikake.relations.verdict": ["Relation"],
+    "toikake.segmenter.model.classifier": ["Classification"],
+    "toikake.segmenter.model.answer_structures": ["ANSWER_STRUCTURES"],
+    "toikake.api.answering": ["Answer", "Answered", "answer"],
+    "toikake.api.reading": ["read"],
+    "toikake.api.relating": ["duplicates", "relate"],
+    "toikake.api.segmenting": ["classify", "segment", "segment_many"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

@@ -1,4 +1,4 @@
-from toikake.cli import main
+from toikake.cli.main import main
 
 if __name__ == "__main__":
     main()

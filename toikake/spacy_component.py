@@ -15,7 +15,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 import toikake
 
 if TYPE_CHECKING:
-    from backbone.runtime import Device
+    from toikake.core.models import Device
 
 for _name in ("question_type", "category", "score", "core", "repeats"):
     if not Span.has_extension(_name):

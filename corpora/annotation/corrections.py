@@ -6,13 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpora.annotation import doccano, label_studio
-from corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, lay_out
-from corpora.errors import RecordError
-from corpora.finding import plain_suffix
-from corpora.reading import read_records
-from corpora.records import AS_WRITTEN, Fields, Kind, Record, Reject
-from corpora.segments import CATEGORIES, TYPES, Span, check_label
+from toikake.core.errors import RecordError
+from toikake.core.records import AS_WRITTEN, Fields, Kind, Record, Reject
+from toikake.core.segments import CATEGORIES, TYPES, Span, check_label
+from toikake.corpora.annotation import doccano, label_studio
+from toikake.corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, lay_out
+from toikake.corpora.finding import plain_suffix
+from toikake.corpora.reading import read_records
 
 
 class _Placed(NamedTuple):

@@ -6,7 +6,9 @@ It counts UTF-16 units. A span has one label, so a category is a second span ove
 import json
 from collections.abc import Iterator, Sequence
 
-from corpora.annotation.sheet import (
+from toikake.core.errors import RecordError
+from toikake.core.records import Fields
+from toikake.corpora.annotation.sheet import (
     CORE,
     REPEATS,
     SOURCE_KEY,
@@ -15,8 +17,6 @@ from corpora.annotation.sheet import (
     code_point_offset,
     utf16_offset,
 )
-from corpora.errors import RecordError
-from corpora.records import Fields
 
 NAME = "doccano"
 

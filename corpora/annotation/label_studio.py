@@ -7,7 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from corpora.annotation.sheet import (
+from toikake.core.errors import RecordError
+from toikake.core.records import Fields
+from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from toikake.corpora.annotation.sheet import (
     ANSWER,
     CORE,
     REPEATS,
@@ -17,10 +20,7 @@ from corpora.annotation.sheet import (
     Task,
     code_point_offset,
 )
-from corpora.errors import RecordError
-from corpora.records import Fields
-from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
-from corpora.writing import json_line
+from toikake.corpora.writing import json_line
 
 NAME = "Label Studio"
 

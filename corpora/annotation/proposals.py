@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, Task, lay_out
-from corpora.labelled import as_labelled
-from corpora.records import Fields
-from corpora.results import Answered, JudgedPair, answered_questions, as_written, judged_pairs
+from toikake.core.records import Fields
+from toikake.core.results import Answered, JudgedPair, answered_questions, as_written, judged_pairs
+from toikake.corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, Task, lay_out
+from toikake.corpora.labelled import as_labelled
 
 
 def propose(task: Task, result: Fields) -> list[Sheet]:

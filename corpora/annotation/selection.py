@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corpora.annotation.sheet import Sheet
-from corpora.reading import read_fields
-from corpora.records import AS_WRITTEN, Fields
+from toikake.core.records import AS_WRITTEN, Fields
+from toikake.corpora.annotation.sheet import Sheet
+from toikake.corpora.reading import read_fields
 
 # Where nothing was found the model is often wrong, but a large dump has enough of those to
 # fill any limit, and a model learns little from them alone.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from corpora.errors import RecordError
-from corpora.records import Fields
+from toikake.core.errors import RecordError
+from toikake.core.records import Fields
 
 Task = Literal["segments", "relations", "answers"]
 

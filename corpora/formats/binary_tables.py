@@ -11,12 +11,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any
 
-from corpora.errors import InputError, RecordError
-from corpora.fields import find_places
-from corpora.formats.delimited import Row
-from corpora.formats.tables import read_rows
-from corpora.records import CallError, Fields, Kind, Raw
-from corpora.sources import Source, damaged
+from toikake.core.errors import CallError, InputError, RecordError
+from toikake.core.records import Fields, Kind, Raw
+from toikake.corpora.fields import find_places
+from toikake.corpora.formats.delimited import Row
+from toikake.corpora.formats.tables import read_rows
+from toikake.corpora.sources import Source, damaged
 
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; its texts are held in memory
 _MOST_PADDING = 256  # rows get the sheet's width, so a note beside the table is just a column

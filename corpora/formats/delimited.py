@@ -4,8 +4,8 @@ import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from corpora.errors import InputError
-from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG
+from toikake.core.errors import InputError
+from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG
 
 Row = tuple[int, list[str] | str]  # its line, and its cells or why it is refused
 

@@ -3,11 +3,11 @@
 import json
 import re
 
-from corpora.errors import InputError
-from corpora.finding import SUFFIXES
-from corpora.formats.json_records import LIST_KEY
-from corpora.records import Format
-from corpora.sources import Source
+from toikake.core.errors import InputError
+from toikake.core.records import Format
+from toikake.corpora.finding import SUFFIXES
+from toikake.corpora.formats.json_records import LIST_KEY
+from toikake.corpora.sources import Source
 
 _FOREIGN = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx or CSV",

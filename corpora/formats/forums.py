@@ -4,10 +4,10 @@ import html
 import re
 from typing import Any
 
-from corpora.errors import RecordError
-from corpora.html_text import html_to_text
-from corpora.post import text_field
-from corpora.records import Fields, Format
+from toikake.core.errors import RecordError
+from toikake.core.post import text_field
+from toikake.core.records import Fields, Format
+from toikake.corpora.html_text import html_to_text
 
 _REDDIT_ESCAPES = re.compile("&(?:amp;#x200B|amp;nbsp|amp|lt|gt);")
 _REGULAR_POST = 1  # Discourse's other types are staff notes and notices such as "now pinned"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from corpora.errors import InputError, RecordError
-from corpora.records import MAX_NESTING, MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Raw, refused
-from corpora.sources import BLOCK, Source, bounded_lines, check_decoded
+from toikake.core.errors import InputError, RecordError
+from toikake.core.records import MAX_NESTING, MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Raw, refused
+from toikake.corpora.sources import BLOCK, Source, bounded_lines, check_decoded
 
 # pandas and Python write a missing value as NaN.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None, strict=False)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from corpora.errors import RecordError
-from corpora.formats.xml_elements import cut_rows, parse_attributes
-from corpora.html_text import html_to_text
-from corpora.records import Fields, Position, Raw
-from corpora.sources import Source
-from corpora.threads import JOINING, Thread, Threads, open_threads, parse_thread
+from toikake.core.errors import RecordError
+from toikake.core.records import Fields, Position, Raw
+from toikake.corpora.formats.xml_elements import cut_rows, parse_attributes
+from toikake.corpora.html_text import html_to_text
+from toikake.corpora.reply_join import JOINING, Thread, Threads, open_threads, parse_thread
+from toikake.corpora.sources import Source
 
 _QUESTION, _ANSWER = "1", "2"  # other types of row are tag wikis and the like
 _KEPT = ("Title", "Body", "Tags", "AcceptedAnswerId", "CreationDate")

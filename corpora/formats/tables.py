@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
-from corpora.errors import InputError, RecordError
-from corpora.fields import Places, find_places, name_fields
-from corpora.formats.delimited import Row, delimited_rows, unquoted_cells
-from corpora.records import TOO_LONG, CallError, Fields, Kind, Raw, refused
-from corpora.sources import Source, bounded_lines, check_decoded
+from toikake.core.errors import CallError, InputError, RecordError
+from toikake.core.records import TOO_LONG, Fields, Kind, Raw, refused
+from toikake.corpora.fields import Places, find_places, name_fields
+from toikake.corpora.formats.delimited import Row, delimited_rows, unquoted_cells
+from toikake.corpora.sources import Source, bounded_lines, check_decoded
 
 _DELIMITERS = ",\t;|"
 _TOP_ROWS = 20  # the headings are among the first so many rows that hold anything

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from corpora.errors import RecordError
-from corpora.post import MAX_POST_CHARACTERS
-from corpora.records import TOO_LONG, Fields, Raw, refused
-from corpora.sources import Source, bounded_lines, check_decoded
+from toikake.core.errors import RecordError
+from toikake.core.post import MAX_POST_CHARACTERS
+from toikake.core.records import TOO_LONG, Fields, Raw, refused
+from toikake.corpora.sources import Source, bounded_lines, check_decoded
 
 
 def read_text(source: Source, field: str) -> Iterator[Raw]:

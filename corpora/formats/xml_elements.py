@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from corpora.errors import RecordError
-from corpora.records import MAX_RECORD_CHARACTERS, TOO_LONG
-from corpora.sources import BLOCK, Source, check_decoded, damaged
+from toikake.core.errors import RecordError
+from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG
+from toikake.corpora.sources import BLOCK, Source, check_decoded, damaged
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding=.(?i:(shift_jis|euc-jp|iso-8859-1|windows-1252))\b")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from corpora.errors import RecordError
-from corpora.formats.xml_elements import cut_elements, parse_element, restored
-from corpora.html_text import html_to_text
-from corpora.records import Fields, Raw
-from corpora.sources import Source
+from toikake.core.errors import RecordError
+from toikake.core.records import Fields, Raw
+from toikake.corpora.formats.xml_elements import cut_elements, parse_element, restored
+from toikake.corpora.html_text import html_to_text
+from toikake.corpora.sources import Source
 
 
 def read_yahoo(source: Source) -> Iterator[Raw]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from itertools import accumulate
 
-from segmenter.evaluation.tally import Tally, compare
-from segmenter.language import detect_language
-from segmenter.sentences import Splitter
+from toikake.core.scores import Tally, compare
+from toikake.segmenter.model.sentences import Splitter
+from toikake.text.language import detect_language
 
 SplitTexts = Callable[[str], Iterable[str]]
 

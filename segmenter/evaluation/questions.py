@@ -3,10 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from corpora.public_sets import LabelledQuestion
-from corpora.segments import CATEGORIES, TYPES
-from segmenter.classifier import Classifier
-from segmenter.evaluation.tally import (
+from toikake.core.scores import (
     WORST,
     accuracy,
     calibration_error,
@@ -14,8 +11,11 @@ from segmenter.evaluation.tally import (
     confusion,
     macro_f1,
 )
-from segmenter.language import detect_language
-from segmenter.words import split_words
+from toikake.core.segments import CATEGORIES, TYPES
+from toikake.corpora.public_sets import LabelledQuestion
+from toikake.segmenter.model.classifier import Classifier
+from toikake.text.language import detect_language
+from toikake.text.words import split_words
 
 _UNMARK = str.maketrans("", "", "?？")
 

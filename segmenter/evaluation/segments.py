@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from corpora.labelled import LabelledPost
-from corpora.segments import TYPES, Segment, SegmentedPost, Span
-from segmenter.evaluation.tally import WORST, Tally, calibration_error, compare, confusion
+from toikake.core.scores import WORST, Tally, calibration_error, compare, confusion
+from toikake.core.segments import TYPES, Segment, SegmentedPost, Span
+from toikake.corpora.labelled import LabelledPost
 
 Key = tuple[int, str, int, int]  # post, field, start, end
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from sklearn_crfsuite import CRF
 
-from corpora.segments import TYPES
-from segmenter.crf import Features
-from segmenter.evaluation.tally import compare
-from segmenter.schemes import SCHEMES, Chunk, to_chunks, to_tags
-from segmenter.training.gold import GoldPost
-from segmenter.words import FUNCTION, Words, split_words
+from toikake.core.scores import compare
+from toikake.core.segments import TYPES
+from toikake.segmenter.model.crf import Features
+from toikake.segmenter.model.schemes import SCHEMES, Chunk, to_chunks, to_tags
+from toikake.segmenter.training.gold import GoldPost
+from toikake.text.words import FUNCTION, Words, split_words
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from backbone.int8 import Array
-from segmenter.spans import Calibration, Place, candidates, logit
-from segmenter.training.gold import GoldPost
+from toikake.encoder.int8 import Array
+from toikake.segmenter.model.spans import Calibration, Place, candidates, logit
+from toikake.segmenter.training.gold import GoldPost
 
 _FEWEST = 50  # outcomes of each kind; with fewer, a fit is worse than none
 

@@ -10,10 +10,10 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from sklearn_crfsuite import CRF
 
-from backbone.atomic import atomic_path
-from backbone.manifest import CHECKPOINT_PREFIX
-from corpora.errors import InputError
-from segmenter.crf import NEVER, Features, Weights, save_crfs
+from toikake.core.atomic import atomic_path
+from toikake.core.errors import InputError
+from toikake.core.manifest import CHECKPOINT_PREFIX
+from toikake.segmenter.model.crf import NEVER, Features, Weights, save_crfs
 
 FEWEST_POSTS = 3  # behind each feature, so that a model does not contain its training posts
 _NEGLIGIBLE = 0.01

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from backbone.training import length_batches
-from backbone.vocabulary import Vocabulary
-from corpora.public_sets import LabelledQuestion
-from corpora.segments import CATEGORIES, NOT_A_QUESTION, TYPES
-from segmenter.encoding import Window, levelled, post_windows, question_window
-from segmenter.repeats import earlier_indexes
-from segmenter.spans import ROLES
-from segmenter.training.gold import GoldPost, varied
-from segmenter.training.wording import WEIGHT_BY_PEOPLE
+from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from toikake.corpora.public_sets import LabelledQuestion
+from toikake.encoder.training import length_batches
+from toikake.encoder.vocabulary import Vocabulary
+from toikake.segmenter.model.encoding import Window, levelled, post_windows, question_window
+from toikake.segmenter.model.repeats import earlier_indexes
+from toikake.segmenter.model.spans import ROLES
+from toikake.segmenter.training.gold import GoldPost, varied
+from toikake.segmenter.training.word_model import WEIGHT_BY_PEOPLE
 
 _BATCH_TOKENS = 1536
 _OF_EACH_CATEGORY = 8  # in a balanced batch, as in Bolotova et al.

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from corpora.labelled import LabelledPost
-from corpora.segments import Segment, Span
-from segmenter.language import LANGUAGES, detect_language
-from segmenter.outline import Unit, outline
-from segmenter.schemes import Chunk, to_tags
-from segmenter.sentences import Splitter
-from segmenter.spans import Candidate
-from segmenter.verbatim import has_words, hide_verbatim
+from toikake.core.segments import Segment, Span
+from toikake.corpora.labelled import LabelledPost
+from toikake.segmenter.model.schemes import Chunk, to_tags
+from toikake.segmenter.model.sentences import Splitter
+from toikake.segmenter.model.spans import Candidate
+from toikake.segmenter.model.units import Unit, outline
+from toikake.text.language import LANGUAGES, detect_language
+from toikake.text.verbatim import has_words, hide_verbatim
 
 _TITLED_SHARE = 0.08
 _UNMARKED_SHARE = 0.06

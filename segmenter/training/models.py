@@ -6,36 +6,35 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from backbone.errors import ModelError
-from backbone.manifest import Manifest, read_manifest, remove_checkpoints, write_manifest
-from backbone.runtime import load_transformer
-from corpora.errors import InputError
-from corpora.labelled import LabelledPost, read_labelled
-from corpora.public_sets import (
+from toikake.core.errors import InputError, ModelError
+from toikake.core.manifest import Manifest, read_manifest, remove_checkpoints, write_manifest
+from toikake.core.segments import CATEGORIES, TYPES
+from toikake.corpora.labelled import LabelledPost, read_labelled
+from toikake.corpora.public_sets import (
     LabelledQuestion,
     read_split_texts,
     read_typed,
     segments_as_questions,
 )
-from corpora.segments import CATEGORIES, TYPES
-from segmenter.classifier import Classifier, as_classifier
-from segmenter.evaluation.boundaries import our_splitter, score_boundaries
-from segmenter.evaluation.questions import score_questions
-from segmenter.evaluation.segments import score_segments
-from segmenter.language import LANGUAGES
-from segmenter.pipeline import Segmenter, load_segmenter
-from segmenter.sentences import load_splitter
-from segmenter.spans import ROLES
-from segmenter.tagger import BASE_FOLDER, load_tagger
-from segmenter.training.calibration import fit_calibration, fit_temperature
-from segmenter.training.gold import gold_posts
-from segmenter.training.sentences import train_sentences
-from segmenter.training.tagger import train_tagger
-from segmenter.training.wording import train_wording
-from segmenter.wording import WORDING_FILE, load_wording
+from toikake.encoder.runtime import load_transformer
+from toikake.segmenter.evaluation.boundaries import our_splitter, score_boundaries
+from toikake.segmenter.evaluation.questions import score_questions
+from toikake.segmenter.evaluation.segments import score_segments
+from toikake.segmenter.model.classifier import Classifier, as_classifier
+from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.segmenter.model.sentences import load_splitter
+from toikake.segmenter.model.spans import ROLES
+from toikake.segmenter.model.tagger import BASE_FOLDER, load_tagger
+from toikake.segmenter.model.word_model import WORDING_FILE, load_wording
+from toikake.segmenter.training.calibration import fit_calibration, fit_temperature
+from toikake.segmenter.training.gold import gold_posts
+from toikake.segmenter.training.sentences import train_sentences
+from toikake.segmenter.training.tagger import train_tagger
+from toikake.segmenter.training.word_model import train_wording
+from toikake.text.language import LANGUAGES
 
 if TYPE_CHECKING:
-    from segmenter.training.transformer import Recipe
+    from toikake.segmenter.training.transformer import Recipe
 
 _TO_RELEARN_WORDING = 10_000  # questions; with fewer, an adapted model keeps its base's
 
@@ -100,7 +99,7 @@ def train_types_model(
     beside: Sequence[Path] = (),
 ) -> Manifest:
     """`beside` are the `sentences` and `segments` models that the scores are calibrated with."""
-    from segmenter.training.transformer import train_adapter
+    from toikake.segmenter.training.transformer import train_adapter
 
     segmenter = load_segmenter(beside, fast=True)
     posts, questions = read_typed(files.train, files.texts)

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from corpora.errors import InputError
-from corpora.labelled import LabelledPost
-from segmenter.gaps import find_gaps
-from segmenter.language import LANGUAGES
-from segmenter.sentences import END, GOES_ON
-from segmenter.training.crf import Tagging, train_crfs
-from segmenter.training.gold import language_of
-from segmenter.verbatim import hide_verbatim
+from toikake.core.errors import InputError
+from toikake.corpora.labelled import LabelledPost
+from toikake.segmenter.model.gaps import find_gaps
+from toikake.segmenter.model.sentences import END, GOES_ON
+from toikake.segmenter.training.crf import Tagging, train_crfs
+from toikake.segmenter.training.gold import language_of
+from toikake.text.language import LANGUAGES
+from toikake.text.verbatim import hide_verbatim
 
 _WRAPPED_SHARE, _UNPUNCTUATED_SHARE = 0.1, 0.05
 

@@ -10,16 +10,16 @@ from typing import Any
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from segmenter.crf import Features, load_crfs
-from segmenter.features import post_features
-from segmenter.repeats import as_asked, earlier_indexes, pair_features
-from segmenter.schemes import to_tags
-from segmenter.sketch import Sketch, sketch
-from segmenter.spans import ROLES, Calibration
-from segmenter.tagger import TAGS, Tagger, load_tagger, with_scores
-from segmenter.training.calibration import fit_calibration
-from segmenter.training.crf import Tagging, train_crfs
-from segmenter.training.gold import GoldPost, varied
+from toikake.segmenter.model.crf import Features, load_crfs
+from toikake.segmenter.model.cues import Sketch, sketch
+from toikake.segmenter.model.features import post_features
+from toikake.segmenter.model.repeats import as_asked, earlier_indexes, pair_features
+from toikake.segmenter.model.schemes import to_tags
+from toikake.segmenter.model.spans import ROLES, Calibration
+from toikake.segmenter.model.tagger import TAGS, Tagger, load_tagger, with_scores
+from toikake.segmenter.training.calibration import fit_calibration
+from toikake.segmenter.training.crf import Tagging, train_crfs
+from toikake.segmenter.training.gold import GoldPost, varied
 
 _FEWEST_REPEATS = 100  # with fewer, the shipped weights serve better
 

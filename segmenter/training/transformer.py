@@ -9,17 +9,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from backbone.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
-from backbone.network import Head, Network
-from backbone.runtime import read_adapter
-from backbone.training import Schedule, fit
-from backbone.vocabulary import load_vocabulary
-from corpora.public_sets import LabelledQuestion
-from corpora.segments import CATEGORIES, TYPES
-from segmenter.encoding import MARKS
-from segmenter.spans import ROLES
-from segmenter.training.examples import Example, Target, epoch_batches
-from segmenter.training.gold import GoldPost
+from toikake.core.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
+from toikake.core.segments import CATEGORIES, TYPES
+from toikake.corpora.public_sets import LabelledQuestion
+from toikake.encoder.network import Head, Network
+from toikake.encoder.runtime import read_adapter
+from toikake.encoder.training import Schedule, fit
+from toikake.encoder.vocabulary import load_vocabulary
+from toikake.segmenter.model.encoding import MARKS
+from toikake.segmenter.model.spans import ROLES
+from toikake.segmenter.training.examples import Example, Target, epoch_batches
+from toikake.segmenter.training.gold import GoldPost
 
 _HEADS = {
     "role": Head(3, len(ROLES)),

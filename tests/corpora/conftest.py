@@ -1,7 +1,7 @@
 import pytest
 
-from corpora.reading import read_records
-from corpora.records import POSTS, ReadOptions, Record
+from toikake.core.records import POSTS, ReadOptions, Record
+from toikake.corpora.reading import read_records
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from pathlib import Path
 import py7zr
 import pytest
 
-from corpora.errors import InputError
-from corpora.finding import find_files
-from corpora.records import IDS, QUESTIONS, CallError
-from corpora.sources import zstd
-from toikake.reading import read as read_posts
+from toikake.api.reading import read as read_posts
+from toikake.core.errors import CallError, InputError
+from toikake.core.records import IDS, QUESTIONS
+from toikake.corpora.finding import find_files
+from toikake.corpora.sources import zstd
 
 LINES = b"".join(b'{"id": %d, "body": "Why %d?"}\n' % (n, n**9) for n in range(3_000))
 SITE = b'<posts><row Id="1" PostTypeId="1" Title="Why?" /></posts>'

@@ -1,7 +1,7 @@
 import pytest
 
-from corpora.errors import RecordError
-from corpora.html_text import html_to_text
+from toikake.core.errors import RecordError
+from toikake.corpora.html_text import html_to_text
 
 NOTICE = "<blockquote>\n<p><b>Possible Duplicate:</b><br>\n<a href=/q/2>Why?</a></p></blockquote>"
 

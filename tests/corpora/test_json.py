@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from corpora.errors import InputError
-from corpora.formats import json_records
-from corpora.records import (
+from toikake.core.errors import InputError
+from toikake.core.records import (
     IDS,
     MAX_RECORD_CHARACTERS,
     PAIRS,
@@ -12,6 +11,7 @@ from corpora.records import (
     QUESTIONS,
     Numbered,
 )
+from toikake.corpora.formats import json_records
 
 POSTS = [
     {"id": "a", "body": '駅は "どこ" ですか？ ]}'},

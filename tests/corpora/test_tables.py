@@ -8,8 +8,8 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from corpora.errors import InputError
-from corpora.records import PAIRS, QUESTIONS, CallError
+from toikake.core.errors import CallError, InputError
+from toikake.core.records import PAIRS, QUESTIONS
 
 ROWS = [
     ["ID", "タイトル", "本文"],

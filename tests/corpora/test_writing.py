@@ -6,9 +6,9 @@ import pandas
 import pytest
 from pyarrow import parquet
 
-from corpora.errors import RecordError
-from corpora.shapes import SEGMENTED_POST_COLUMNS, Shape
-from corpora.writing import Writer
+from toikake.core.errors import RecordError
+from toikake.corpora.shapes import SEGMENTED_POST_COLUMNS, Shape
+from toikake.corpora.writing import Writer
 
 SHAPE = Shape(SEGMENTED_POST_COLUMNS, rows="segments")
 SEGMENTS = [{"text": "なぜ？", "core": [0, 3], "score": 1}, {"text": "=1+1", "repeats": 0}]

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from corpora.errors import InputError
-from corpora.formats import stackexchange, xml_elements
-from corpora.reading import scan
-from corpora.records import POSTS, ReadOptions
-from corpora.sources import Watch
+from toikake.core.errors import InputError
+from toikake.core.records import POSTS, ReadOptions
+from toikake.corpora.formats import stackexchange, xml_elements
+from toikake.corpora.reading import scan
+from toikake.corpora.sources import Watch
 
 ROWS = [
     '<row Id="1" PostTypeId="1" AcceptedAnswerId="10" Title="Is a &lt;b&gt; café?" '
@@ -117,7 +117,7 @@ def test_a_stopped_join_goes_on(tmp_path, monkeypatch):
         return [e.fields() for e in scan((path,), POSTS, ReadOptions(), Watch(scratch=tmp_path))]
 
     monkeypatch.setattr(stackexchange, "parse_attributes", parse)
-    monkeypatch.setattr("corpora.threads.COMMIT_SECONDS", 0)
+    monkeypatch.setattr("toikake.corpora.reply_join.COMMIT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         posts()
     assert posts() == posts() == [POST]

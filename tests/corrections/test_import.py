@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora.annotation.sheet import code_point_offset, utf16_offset
-from relations.pair_files import read_pairs
+from toikake.corpora.annotation.sheet import code_point_offset, utf16_offset
+from toikake.relations.pair_files import read_pairs
 
 
 @pytest.fixture

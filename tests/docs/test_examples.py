@@ -20,7 +20,7 @@ import pytest
 import typer
 
 import toikake
-from toikake.cli import app
+from toikake.cli.main import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

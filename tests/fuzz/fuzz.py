@@ -11,13 +11,13 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["corpora", "segmenter"]):
-    from corpora.errors import InputError, RecordError
-    from corpora.post import as_post, post_fields
-    from corpora.reading import read_records
-    from corpora.records import Record
-    from corpora.shapes import POST_COLUMNS, Shape
-    from corpora.writing import Writer
-    from segmenter.sentences import load_splitter
+    from toikake.core.errors import InputError, RecordError
+    from toikake.core.post import as_post, post_fields
+    from toikake.core.records import Record
+    from toikake.corpora.reading import read_records
+    from toikake.corpora.shapes import POST_COLUMNS, Shape
+    from toikake.corpora.writing import Writer
+    from toikake.segmenter.model.sentences import load_splitter
 
 # An input's first byte chooses the file's name.
 NAMES = ["p.jsonl", "p.json", "p.csv", "p.tsv", "p.xml", "p.txt", "p", "p.label"]

@@ -60,6 +60,6 @@ def test_the_entry_point_needs_no_import_and_loads_no_model():
     program = (
         "import sys; sys.modules['torch'] = None\n"  # spaCy would take seconds to import it
         "import spacy; spacy.blank('en').add_pipe('toikake')\n"
-        "print('segmenter.pipeline' in sys.modules)"
+        "print('toikake.segmenter.model.pipeline' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

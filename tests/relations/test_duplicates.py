@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import toikake
-from relations.duplicates import Duplicates
-from relations.labels import RELATIONS
-from relations.linking import Link, Occurrence
-from relations.neighbours import nearest
-from relations.questions import PostQuestions, Question
-from relations.verdict import IDENTICAL, Relation
+from toikake.relations.duplicates import Duplicates
+from toikake.relations.labels import RELATIONS
+from toikake.relations.linking import Link, Occurrence
+from toikake.relations.neighbours import nearest
+from toikake.relations.questions import PostQuestions, Question
+from toikake.relations.verdict import IDENTICAL, Relation
 
 RUST = "How do I remove rust from a bike chain?"
 RUST_AGAIN = "What is the best way to remove rust from a bicycle chain?"

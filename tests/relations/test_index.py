@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import toikake
-from corpora.post import Post
-from relations.folders import SHIPPED_RELATIONS, model_backbone
-from relations.graph import GRAPH_FILE, Finder, refresh_graph
-from relations.questions import PostQuestions, Question
-from relations.store import STORE_FILE, Store
+from toikake.core.models import model_backbone, shipped_model
+from toikake.core.post import Post
+from toikake.relations.graph import GRAPH_FILE, Finder, refresh_graph
+from toikake.relations.questions import PostQuestions, Question
+from toikake.relations.store import STORE_FILE, Store
 
 RUST = "How do I remove rust from a bike chain?"
 VISA = "Do Canadians need a visa for Brazil?"
@@ -63,7 +63,7 @@ def test_the_commands_keep_posts_that_have_no_id(command, write, tmp_path):
 
 
 def test_another_model_is_refused_by_name(command, write, tmp_path):
-    other = shutil.copytree(SHIPPED_RELATIONS, tmp_path / "tuned")
+    other = shutil.copytree(shipped_model("relations"), tmp_path / "tuned")
     manifest = json.loads((other / "manifest.json").read_text())
     (other / "manifest.json").write_text(json.dumps({**manifest, "data": ["mine"]}))
     toikake.Index(tmp_path / "index").add([RUST])
@@ -72,7 +72,7 @@ def test_another_model_is_refused_by_name(command, write, tmp_path):
         status, _, err = command("index", action, tmp_path / "index", given, "--model", other)
         assert status == 1
         assert "model shipped (" in err
-        assert f"not {other}/ (" in err
+        assert f"not {other} (" in err
 
 
 def test_an_index_outlives_the_shipped_model_that_filled_it(tmp_path):
@@ -81,7 +81,7 @@ def test_an_index_outlives_the_shipped_model_that_filled_it(tmp_path):
         store.note("model", "an earlier release's")
     assert toikake.Index(tmp_path).search(RUST)[0].text == RUST
     # Stored vectors are this backbone's, so another would need a migration.
-    backbone = model_backbone(SHIPPED_RELATIONS)
+    backbone = model_backbone(shipped_model("relations"))
     assert (backbone.revision[:8], backbone.layers) == ("e8f8c211", 12)
 
 
@@ -148,7 +148,7 @@ def test_two_writers_lose_nothing(tmp_path):
 KILLED_WRITER = """
 import os, runpy, sys
 from pathlib import Path
-from relations.store import Store
+from toikake.relations.store import Store
 note = Store.note
 Store.note = lambda self, key, value: os._exit(9) if key == sys.argv[3] else note(self, key, value)
 runpy.run_path(sys.argv[1])["fill"](Path(sys.argv[2]), range(600, 1200))

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toikake
-from relations.features import GROUPS
-from relations.labels import ENTAILING, RELATIONS, SWAPPED
-from relations.syntax import parse_by_rule
-from relations.verdict import reconcile
+from toikake.relations.features import GROUPS
+from toikake.relations.labels import ENTAILING, RELATIONS, SWAPPED
+from toikake.relations.syntax import parse_by_rule
+from toikake.relations.verdict import reconcile
 
 KETTLE = "How do I descale a kettle?"
 PAIRS = [

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import toikake
-from relations.folders import SHIPPED_RELATIONS
-from relations.labels import RELATIONS
-from relations.pair_files import read_pairs
-from relations.pairs import digest
-from relations.parsers import from_dependencies
-from relations.svm import group_folds, load_svm, train_svm
+from toikake.core.models import shipped_model
+from toikake.relations.labels import RELATIONS
+from toikake.relations.pair_files import read_pairs
+from toikake.relations.pairs import digest
+from toikake.relations.parsers import from_dependencies
+from toikake.relations.svm import group_folds, load_svm, train_svm
 
 THINGS = [
     "kettle",
@@ -177,7 +177,7 @@ def test_no_pair_becomes_a_link_for_want_of_a_label(write):
 
 
 def test_a_model_that_needs_a_parser_says_so(tmp_path):
-    model = shutil.copytree(SHIPPED_RELATIONS, tmp_path / "model")
+    model = shutil.copytree(shipped_model("relations"), tmp_path / "model")
     manifest = json.loads((model / "manifest.json").read_text())
     assert manifest["settings"]["parsers"] == []
     manifest["settings"]["parsers"] = ["en_absent_parser"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from toikake.cli import main
+from toikake.cli.main import main
 
 
 def test_posts_in_equal_posts_out_plus_rejects(stage):

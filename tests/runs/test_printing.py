@@ -1,7 +1,7 @@
 import json
 
-from toikake import progress
-from toikake.commands.printing import print_scores, training_progress
+from toikake.cli.printing import print_scores, training_progress
+from toikake.core import progress
 
 SCORES = {
     "posts": 1200,

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from corpora.records import CallError
+from toikake.core.errors import CallError
 from toikake.runs.journal import open_journal
 
 RUN = ("posts.jsonl", "--workers", "1", "-o")

@@ -10,10 +10,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpora.post import as_post, post_fields
-from corpora.shapes import POST_COLUMNS, Shape
-from toikake.cli import app, main
-from toikake.commands.options import with_run_options
+from toikake.cli.main import app, main
+from toikake.cli.options import with_run_options
+from toikake.core.post import as_post, post_fields
+from toikake.corpora.shapes import POST_COLUMNS, Shape
 from toikake.runs import destinations, pool
 from toikake.runs.run import run
 from toikake.runs.step import RunOptions, Sink, Step

@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 
 import toikake
-from toikake.commands.segment_views import post_view
+from toikake.cli.segment_views import post_view
 
 
 def python(code, **environment):

@@ -5,9 +5,9 @@ import pytest
 from safetensors.numpy import load_file
 from sklearn_crfsuite import CRF
 
-from backbone.errors import ModelError
-from segmenter.crf import Weights, load_crfs, save_crfs
-from segmenter.training.crf import Tagging, train_crfs
+from toikake.core.errors import ModelError
+from toikake.segmenter.model.crf import Weights, load_crfs, save_crfs
+from toikake.segmenter.training.crf import Tagging, train_crfs
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmenter.schemes import SCHEMES, Chunk, to_chunks, to_tags
+from toikake.segmenter.model.schemes import SCHEMES, Chunk, to_chunks, to_tags
 
 
 @st.composite

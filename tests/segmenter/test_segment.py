@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toikake
-from corpora.post import MAX_POST_CHARACTERS
-from corpora.segments import CATEGORIES
-from segmenter.schemes import to_chunks
+from toikake.core.post import MAX_POST_CHARACTERS
+from toikake.core.segments import CATEGORIES
+from toikake.segmenter.model.schemes import to_chunks
 
 both = pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
 KETTLE = "ケトルに白い塊が付きました。どうすれば取れますか？体に害はありますか？"

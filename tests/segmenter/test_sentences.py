@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmenter.language import detect_language
-from segmenter.sentences import load_splitter
-from segmenter.verbatim import hide_verbatim, readable
-from segmenter.words import TOPIC, split_words
+from toikake.segmenter.model.sentences import load_splitter
+from toikake.text.language import detect_language
+from toikake.text.verbatim import hide_verbatim, readable
+from toikake.text.words import TOPIC, split_words
 
 SPLITTER = load_splitter()
 PIECES = [*"。？?!.「」()`$\\ \n\r\u3000\0♭😢aA1あ", "です", "```", "http://a.b/?", "(^^)", "$$"]

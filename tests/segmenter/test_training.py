@@ -3,12 +3,12 @@ import json
 import pytest
 
 import toikake
-from corpora.errors import InputError
-from corpora.labelled import as_labelled, read_labelled
-from corpora.segments import SegmentedPost
-from segmenter.evaluation.boundaries import score_boundaries
-from segmenter.evaluation.segments import score_segments
-from segmenter.evaluation.tally import Tally, calibration_error, macro_f1
+from toikake.core.errors import InputError
+from toikake.core.scores import Tally, calibration_error, macro_f1
+from toikake.core.segments import SegmentedPost
+from toikake.corpora.labelled import as_labelled, read_labelled
+from toikake.segmenter.evaluation.boundaries import score_boundaries
+from toikake.segmenter.evaluation.segments import score_segments
 
 THINGS = ["kettle", "bike", "oven", "lamp", "tent", "drill", "radio", "boiler", "fan", "clock"]
 

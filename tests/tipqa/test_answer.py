@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toikake
-from tipqa.decoding import with_its_list
-from tipqa.limits import MAX_CONTEXT_CHARACTERS, MAX_QUESTION_CHARACTERS
-from toikake.commands.answers_views import answered_view
+from toikake.cli.answers_views import answered_view
+from toikake.tipqa.model.decoding import with_its_list
+from toikake.tipqa.model.limits import MAX_CONTEXT_CHARACTERS, MAX_QUESTION_CHARACTERS
 
 ARTICLE = (
     "青葉橋は、宮城県の広瀬川に架かる橋である。1932年に技師の佐藤健一が設計し、"
@@ -111,7 +111,7 @@ def test_the_end_of_a_long_question_is_read():
 @settings(max_examples=40)
 @given(st.text(min_size=1, max_size=60), st.sampled_from([None, "phrase", "sentences"]))
 def test_any_text_gives_a_span_of_itself(context, span):
-    from toikake.answering import _answerer
+    from toikake.api.answering import _answerer
 
     reading = _answerer((), False, "cpu", None).reader.read("これは何？", context, span)
     assert reading is None or 0 <= reading.span[0] < reading.span[1] <= len(context)

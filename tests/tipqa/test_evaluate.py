@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from tipqa.gold import read_gold
-from tipqa.metrics import Prediction, compare
-from tipqa.questions import GoldQuestion
+from toikake.tipqa.evaluation.metrics import Prediction, compare
+from toikake.tipqa.gold import read_gold
+from toikake.tipqa.model.questions import GoldQuestion
 
 
 @pytest.mark.parametrize(

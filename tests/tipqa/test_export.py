@@ -1,8 +1,8 @@
 import pytest
 
-from corpora.post import as_post
-from tipqa.squad import read_squad
-from tipqa.testsets import CONDITIONS, Selection, paragraphs
+from toikake.core.post import as_post
+from toikake.tipqa.evaluation.testsets import CONDITIONS, Selection, paragraphs
+from toikake.tipqa.squad import read_squad
 
 
 def read(folder):

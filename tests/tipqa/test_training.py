@@ -1,8 +1,8 @@
 import pytest
 
 import toikake
-from backbone.manifest import ADAPTER_FILE, read_manifest
-from tipqa.gold import read_gold
+from toikake.core.manifest import ADAPTER_FILE, read_manifest
+from toikake.tipqa.gold import read_gold
 
 WORDS = ["oak", "elm", "fir", "ash", "yew", "bay"]
 FACTS = [

@@ -4,18 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backbone.manifest import read_manifest
-from backbone.vocabulary import load_vocabulary
-from tipqa.examples import ExampleMaker
-from tipqa.folders import SHIPPED_READER
-from tipqa.heads import INSETS
-from tipqa.questions import GoldQuestion, Neighbours
-from tipqa.windows import Tokens, slide, tokenize
+from toikake.core.manifest import read_manifest
+from toikake.core.models import shipped_model
+from toikake.encoder.vocabulary import load_vocabulary
+from toikake.tipqa.model.heads import INSETS
+from toikake.tipqa.model.questions import GoldQuestion, Neighbours
+from toikake.tipqa.model.windows import Tokens, slide, tokenize
+from toikake.tipqa.training.examples import ExampleMaker
 
 
 @pytest.fixture(scope="module")
 def vocabulary():
-    return load_vocabulary(read_manifest(SHIPPED_READER).backbone)
+    return load_vocabulary(read_manifest(shipped_model("answers")).backbone)
 
 
 @given(st.integers(1, 2000))

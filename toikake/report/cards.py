@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpora.errors import RecordError
-from corpora.labelled import as_labelled
-from corpora.post import text_field
-from corpora.records import Fields
-from corpora.results import Answered, answered_questions, result_kind
-from corpora.segments import CATEGORIES, TYPES, Segment, check_label
+from toikake.core.errors import RecordError
+from toikake.core.post import text_field
+from toikake.core.records import Fields
+from toikake.core.results import Answered, answered_questions, result_kind
+from toikake.core.segments import CATEGORIES, TYPES, Segment, check_label
+from toikake.corpora.labelled import as_labelled
 
 _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
 _AROUND = 600  # characters of a reply, on each side of its tip

@@ -5,9 +5,9 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corpora.errors import InputError, RecordError
-from corpora.records import Fields
-from corpora.results import as_written, result_kind
+from toikake.core.errors import InputError, RecordError
+from toikake.core.records import Fields
+from toikake.core.results import as_written, result_kind
 from toikake.report.cards import passage_card, post_card, question_card
 from toikake.report.sample import PAGE_BYTES, share_page
 from toikake.report.scores import comparison, score_tables

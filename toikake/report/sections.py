@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from corpora.records import Fields
-from corpora.results import JudgedPair, Question, judged_pairs
-from corpora.segments import NOT_A_QUESTION, check_label
-from relations.labels import ENTAILING, RELATIONS
-from segmenter.statistics import Statistics
+from toikake.core.records import Fields
+from toikake.core.results import JudgedPair, Question, judged_pairs
+from toikake.core.segments import NOT_A_QUESTION, check_label
+from toikake.relations.labels import ENTAILING, RELATIONS
 from toikake.report.cards import Card, outcome
 from toikake.report.sample import Sample
 from toikake.report.templates import render
+from toikake.segmenter.statistics import Statistics
 
 _PAIRS_ON_A_CARD = 50
 

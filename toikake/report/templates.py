@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from corpora.writing import utf8
+from toikake.core.terminal import cell_text, printable
+from toikake.corpora.writing import utf8
 from toikake.report.cards import excerpt, outcome, script_language
-from toikake.terminal import cell_text, printable
 
 ASSETS = Path(__file__).parent / "assets"
 

@@ -16,9 +16,8 @@ from importlib.util import find_spec
 from itertools import chain, count, islice
 from typing import Any
 
-from backbone.errors import ModelError
-from corpora.reading import Entry
-from corpora.records import CallError
+from toikake.core.errors import CallError, ModelError
+from toikake.corpora.reading import Entry
 from toikake.runs.step import Step
 from toikake.runs.work import Chunker, Done, Encode, Worker
 

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from corpora.finding import STANDARD_INPUT, UNFINISHED
-from corpora.records import CallError, Fields
-from corpora.writing import Writer
+from toikake.core.errors import CallError
+from toikake.core.records import Fields
+from toikake.core.terminal import one_line, say, show
+from toikake.corpora.finding import STANDARD_INPUT, UNFINISHED
+from toikake.corpora.writing import Writer
 from toikake.runs.journal import Journal, Tally, open_journal
 from toikake.runs.step import RunOptions, Sink
 from toikake.runs.work import Done, Encode
-from toikake.terminal import one_line, say, show
 
 SAVE_SECONDS = 1.0
 

@@ -11,10 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from backbone.errors import ModelError
-from corpora.errors import InputError
-from corpora.finding import STANDARD_INPUT
-from corpora.records import CallError
+from toikake.core.errors import CallError, InputError, ModelError
+from toikake.corpora.finding import STANDARD_INPUT
 from toikake.runs.work import Done
 
 FORMAT_VERSION = 1

@@ -16,8 +16,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from backbone.cores import available_cores
-from corpora.reading import Entry
+from toikake.core.cpus import available_cores
+from toikake.corpora.reading import Entry
 from toikake.runs.step import Step
 from toikake.runs.work import Chunker, Done, Encode, Worker
 

@@ -8,19 +8,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from corpora.finding import Found, find_files
-from corpora.reading import check_options, scan
-from corpora.records import Fields
-from corpora.shapes import Shape
-from corpora.sources import Watch
-from corpora.writing import choose_writer
-from toikake.progress import progress_bar
+from toikake.core.progress import progress_bar
+from toikake.core.records import Fields
+from toikake.core.terminal import say
+from toikake.corpora.finding import Found, find_files
+from toikake.corpora.reading import check_options, scan
+from toikake.corpora.shapes import Shape
+from toikake.corpora.sources import Watch
+from toikake.corpora.writing import choose_writer
 from toikake.runs.destinations import Destination, View, to_output, to_sink
 from toikake.runs.journal import run_identity
 from toikake.runs.pool import Pool
 from toikake.runs.step import RunOptions, Sink, Step
 from toikake.runs.work import Done
-from toikake.terminal import say
 
 SOME_REJECTED = 3
 

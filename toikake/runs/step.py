@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from corpora.records import POSTS, Fields, Kind, ReadOptions
-from corpora.shapes import OutputFormat, Shape
+from toikake.core.records import POSTS, Fields, Kind, ReadOptions
+from toikake.corpora.shapes import OutputFormat, Shape
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from backbone.errors import ModelError
-from corpora.errors import InputError, RecordError
-from corpora.reading import Entry
-from corpora.records import Reject
+from toikake.core.errors import InputError, ModelError, RecordError
+from toikake.core.records import Reject
+from toikake.corpora.reading import Entry
 from toikake.runs.step import Step
 
 Encode = Callable[[Any], Any]  # a result as its destination takes it; picklable

@@ -1,0 +1,114 @@
+"""Joining replies to their posts on disk, whatever order they come in."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from toikake.core.errors import InputError, RecordError
+from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
+from toikake.corpora.sources import Watch
+
+JOINING = "joining replies"
+COMMIT_SECONDS = 1
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS posts (number INTEGER PRIMARY KEY, file, line, id, record);
+    CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY, post, record);
+    CREATE INDEX IF NOT EXISTS posts_by_id ON posts (id);
+    CREATE INDEX IF NOT EXISTS replies_by_post ON replies (post);
+    CREATE TABLE IF NOT EXISTS left_out (number INTEGER PRIMARY KEY, why);
+    CREATE TABLE IF NOT EXISTS filled (done);
+"""
+
+Thread = list[str]  # a post, then its replies, each as JSON
+
+
+class Threads:
+    """Rows are added under rising numbers; an earlier run added those up to `last_number`."""
+
+    def __init__(self, database: sqlite3.Connection, watch: Watch) -> None:
+        self._database, self._watch = database, watch
+        self._committed = time.monotonic()
+        database.executescript(_SCHEMA)
+        tables = ("posts", "replies", "left_out")
+        self.last_number = max(self._number(f"SELECT max(number) FROM {t}") for t in tables)
+        self.is_filled = bool(self._number("SELECT count(*) FROM filled"))
+
+    def add_post(self, number: int, position: Position, post: Fields) -> None:
+        row = number, os.fsencode(position.file), position.line, _key(post.get("id")), _json(post)
+        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
+
+    def add_reply(self, number: int, post_id: object, reply: Fields) -> None:
+        self._add("replies VALUES (?, ?, ?)", number, _key(post_id), _json(reply))
+
+    def add_reject(self, number: int, position: Position, reason: str) -> None:
+        row = number, os.fsencode(position.file), position.line, None, _json(reason)
+        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
+
+    def leave_out(self, number: int, why: str) -> None:
+        self._add("left_out VALUES (?, ?)", number, why)
+
+    def __iter__(self) -> Iterator[tuple[Position, Thread]]:
+        """Each post's position and thread, in the order added."""
+        database = self._database
+        database.execute("INSERT INTO filled VALUES (1)")
+        database.commit()
+        last = self._number("SELECT max(number) FROM posts")
+        for number, file, line, key, post in database.execute(
+            "SELECT * FROM posts ORDER BY number"
+        ):
+            thread, size = [post], len(post)
+            query = "SELECT record FROM replies WHERE post = ? ORDER BY number"
+            for (reply,) in database.execute(query, (key,)):
+                thread.append(reply)
+                if (size := size + len(reply)) > MAX_RECORD_CHARACTERS:
+                    thread = [_json(f"with its replies, {TOO_LONG}")]
+                    break
+            self._watch.report(number / last, "")
+            yield Position(os.fsdecode(file), line), thread
+        left_out = dict(database.execute("SELECT why, count(*) FROM left_out GROUP BY why"))
+        left_out["replies without their post"] = self._number(
+            "SELECT count(*) FROM replies WHERE NOT EXISTS (SELECT 1 FROM posts WHERE id = post)"
+        )
+        self._watch.left_out.update(left_out)
+
+    def _add(self, into: str, *values: object) -> None:
+        self._database.execute(f"INSERT INTO {into}", values)
+        if time.monotonic() - self._committed >= COMMIT_SECONDS:
+            self._database.commit()
+            self._committed = time.monotonic()
+
+    def _number(self, query: str) -> int:
+        return self._database.execute(query).fetchone()[0] or 0
+
+
+@contextmanager
+def open_threads(name: str, watch: Watch) -> Iterator[Threads]:
+    """Kept in the run's scratch folder if it has one, and else in a file that SQLite removes."""
+    digest = hashlib.sha256(_json(name).encode(errors="replace")).hexdigest()[:16]
+    path = watch.scratch / f"threads-{digest}.db" if watch.scratch else ""
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            yield Threads(database, watch)
+    except sqlite3.Error as error:
+        place = watch.scratch or "the temporary folder (TMPDIR)"
+        raise InputError(f"{name}: cannot join its replies in {place}: {error}") from error
+
+
+def parse_thread(thread: Thread) -> tuple[Fields, list[Fields]]:
+    post, *replies = map(json.loads, thread)
+    if isinstance(post, str):
+        raise RecordError(post)
+    return post, replies
+
+
+def _key(identifier: object) -> str | None:
+    """The same for 7, "7" and the 7.0 that a column with gaps becomes."""
+    return None if identifier is None else ascii(str(identifier).strip().removesuffix(".0"))
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

@@ -1,0 +1,1 @@
+"""Running the segmenter: sentences, the CRFs, and the transformer that refines them."""

@@ -1,0 +1,135 @@
+"""The `types` model: a transformer that reads a whole post, or one question."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from toikake.core.errors import ModelError, RecordError
+from toikake.core.manifest import read_manifest
+from toikake.core.models import Device, shipped_model
+from toikake.core.post import check_length
+from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from toikake.encoder.int8 import Array
+from toikake.encoder.runtime import Transformer, load_transformer, softmax
+from toikake.segmenter.model.encoding import Window, levelled, post_windows, question_window
+from toikake.segmenter.model.spans import Calibration, place_of
+from toikake.segmenter.model.tagger import Evidence
+from toikake.segmenter.model.units import Unit
+from toikake.segmenter.model.word_model import Wording, load_wording
+from toikake.text.verbatim import has_words, hide_verbatim
+
+_WORDING_WEIGHT = 1.3
+
+
+@dataclass(frozen=True)
+class Classification:
+    type: str | None  # None for text that asks nothing
+    category: str
+    type_scores: dict[str, float]
+    category_scores: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys that `toikake classify` adds to a record."""
+        return {
+            "type": self.type,
+            "category": self.category,
+            "type_score": self.type and self.type_scores[self.type],
+            "category_score": self.category_scores[self.category],
+            "type_scores": self.type_scores,
+            "category_scores": self.category_scores,
+        }
+
+
+class Reading(NamedTuple):
+    """What the transformer makes of each sentence of a post."""
+
+    evidence: Evidence
+    categories: list[str]  # supposing that the sentence is a core
+    vectors: Array
+
+
+@dataclass(frozen=True)
+class Classifier:
+    transformer: Transformer
+    wording: Wording
+    calibration: Calibration  # of spans, once the CRF's evidence is blended in
+    type_temperature: float
+    category_temperature: float
+
+    def classify(self, text: str) -> Classification:
+        if not text.strip():
+            raise RecordError("the question is empty; give its text")
+        check_length(len(text))
+        types, categories = self.question_logits(text)
+        type_scores = _scores(TYPES, types / self.type_temperature)
+        category_scores = _scores(CATEGORIES, categories / self.category_temperature)
+        category = CATEGORIES[int(categories.argmax())]
+        kind = None if category == NOT_A_QUESTION else TYPES[int(types.argmax())]
+        return Classification(kind, category, type_scores, category_scores)
+
+    def question_logits(self, text: str) -> tuple[Array, Array]:
+        """A lone question's logits over types and over categories."""
+        level = levelled(text)
+        vector = self._sentence_vectors(question_window(level, self.transformer.vocabulary))[0]
+        margins = self.wording.margins(level) * _WORDING_WEIGHT
+        categories = self.transformer.head("category", vector) + margins[len(TYPES) :]
+        hidden = hide_verbatim(text).text
+        if not has_words(hidden):
+            categories[-1] = categories.max() + 10
+        elif hidden.rstrip().endswith(("?", "？")):
+            categories[-1] -= 4  # the models never see the mark, which makes a statement ask
+        return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
+
+    def read(self, units: Sequence[Unit]) -> Reading:
+        own, with_neighbours = [], []
+        for window in post_windows(units, self.transformer.vocabulary):
+            vectors = self._sentence_vectors(window)
+            padded = np.pad(vectors, ((1, 1), (0, 0)))
+            judged = slice(window.judged.start - window.first, window.judged.stop - window.first)
+            own.append(vectors[judged])
+            with_neighbours.append(np.hstack([padded[:-2], vectors, padded[2:]])[judged])
+        vectors, head = np.vstack(own), self.transformer.head
+        roles = softmax(head("role", np.vstack(with_neighbours))).tolist()
+        evidence = Evidence(list(map(place_of, roles)), softmax(head("kind", vectors)).tolist())
+        categories = head("category", vectors)[:, :-1].argmax(axis=1)  # a segment asks something
+        return Reading(evidence, [CATEGORIES[index] for index in categories], vectors)
+
+    def repeat_odds(self, earlier: Array, later: Array) -> float:
+        """The log-odds that one core asks again what another did."""
+        pair = np.concatenate([earlier, later, earlier * later])
+        return float(self.transformer.head("repeat", pair)[0])
+
+    def _sentence_vectors(self, window: Window) -> Array:
+        hidden = self.transformer.encode(window.ids, window.marks)
+        pooled = [(hidden[a:b].mean(axis=0) + hidden[b - 1]) / 2 for a, b in window.sentences]
+        return np.array(pooled, np.float32)
+
+
+def load_classifier(
+    folder: Path = shipped_model("types"), device: Device = "cpu", threads: int = 0
+) -> Classifier:
+    manifest = read_manifest(folder, "types")
+    if manifest.backbone is None:
+        raise ModelError(f"{folder}: its manifest names no backbone; restore it or train again")
+    transformer = load_transformer(folder, manifest.backbone, device, threads)
+    return as_classifier(transformer, load_wording(folder), manifest.settings)
+
+
+def as_classifier(
+    transformer: Transformer, wording: Wording, settings: Mapping[str, Any]
+) -> Classifier:
+    """With a manifest's settings; with none, uncalibrated."""
+    return Classifier(
+        transformer,
+        wording,
+        Calibration(**settings.get("calibration", {})),
+        settings.get("type_temperature", 1.0),
+        settings.get("category_temperature", 1.0),
+    )
+
+
+def _scores(labels: Sequence[str], logits: Array) -> dict[str, float]:
+    return {label: round(p, 4) for label, p in zip(labels, softmax(logits).tolist(), strict=True)}

@@ -1,0 +1,131 @@
+"""What the CRF sees of each sentence and its neighbours."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from toikake.segmenter.model.crf import Features
+from toikake.segmenter.model.cues import Sketch
+from toikake.segmenter.model.units import Unit
+from toikake.text.words import TOPIC
+
+_DIGITS = "0123456789" + "9" * 54  # looked up, as formatting numbers is slow
+
+
+def post_features(units: Sequence[Unit], sketches: Sequence[Sketch], lang: str) -> Features:
+    own_features, edges = _BY_LANGUAGE[lang]
+    # A bare question names no topic, and so reaches back to the sentences before it.
+    forms = [
+        f"{s.mood}{_DIGITS[min(len(s.topics), 3)]}{'^' * s.points_back}"
+        if unit.field == "body"
+        else f"title {s.mood}"
+        for unit, s in zip(units, sketches, strict=True)
+    ]
+    around = ["start", "start", *forms, "end", "end", "end"]
+    ends = list(map(edges, sketches))
+    lengths = [_DIGITS[len(s.text).bit_length()] for s in sketches]
+    last = len(units) - 1
+    asked, to_ask = 0, sum(s.mood in "w?" for s in sketches)
+    features = []
+    for index, sketch in enumerate(sketches):
+        mood, topics, length = sketch.mood, sketch.topics, lengths[index]
+        before2, before, here, after, after2, after3 = around[index : index + 6]
+        to_ask -= mood in "w?"
+        others = f"{_DIGITS[min(asked, 2)]}{_DIGITS[min(to_ask, 2)]}"
+        asked += mood in "w?"
+        own = own_features(sketch)
+        own += (
+            here,
+            f"size {mood}{length}{_DIGITS[min(len(topics), 5)]}",
+            f"place {mood}{_DIGITS[min(index, 3)]}{_DIGITS[min(last - index, 3)]}",
+            f"others {here}{others}",
+            f"ends {ends[index][1]}{others}",
+            f"-2 {before2[0]}{before[0]}{mood}",
+            f"-1 {before} {here}",
+            f"+1 {here} {after}",
+            f"+2 {mood}{length}{after[:2]}{after2[:2]}",
+            f"+3 {mood}{after[0]}{after2[0]}{after3[:2]}",
+        )
+        if index:
+            shared = _DIGITS[min(len(topics & sketches[index - 1].topics), 2)]
+            own += (
+                f"shares back {before[0]}{mood}{shared}{'/' * units[index - 1].ends_line}",
+                f"after {before[0] in 'w?'}{mood in 'w?'} {ends[index][0]}",
+                f"-1 ends {mood} {ends[index - 1][1]}",
+            )
+        if index < last:
+            shared = _DIGITS[min(len(topics & sketches[index + 1].topics), 2)]
+            own += (
+                f"shares on {mood}{after[0]}{shared}{'/' * units[index].ends_line}",
+                f"+1 starts {mood in 'w?'}{after[0] in 'w?'} {ends[index + 1][0]}",
+                f"+1 ends {mood} {ends[index + 1][1]}",
+                f"+1 size {mood}{after[:2]}{lengths[index + 1]}",
+            )
+        features.append(own)
+    for index, sketch in enumerate(sketches):
+        if sketch.mood != ".":
+            _describe_reach(sketches, index, features)
+    return features
+
+
+def _describe_reach(sketches: Sequence[Sketch], index: int, features: Features) -> None:
+    """Tell a possible core, and the two statements before it, how bare it is."""
+    core = sketches[index]
+    topics, size = _DIGITS[min(len(core.topics), 6)], _DIGITS[min(len(core.text) // 8, 9)]
+    wording = dict.fromkeys(core.words.forms[-8:]) if len(core.topics) <= 1 else ()
+    for back in range(min(index, 2) + 1):
+        own = sketches[index - back]
+        if back and own.mood != ".":
+            return
+        features[index - back] += (
+            f"reach {back} {topics}{_DIGITS[min(len(own.topics), 4)]}",
+            f"reach {back} size {size}",
+            *(f"reach {back} by {form}" for form in wording),
+        )
+
+
+def _frame(sketch: Sketch) -> list[str]:
+    """The words with the topics blanked: what is left is the frame of the question."""
+    forms, kinds = sketch.words
+    return ["_" if kind is TOPIC else form for form, kind in zip(forms, kinds, strict=True)]
+
+
+def _japanese_features(sketch: Sketch) -> list[str]:
+    text = sketch.text
+    if sketch.mood == ".":
+        return [f"^{text[:2]}", f"${text[-1:]}", f"${text[-3:]}", f"${text[-5:]}", f"${text[-7:]}"]
+    forms, frame = sketch.words.forms, _frame(sketch)
+    features = list(dict.fromkeys([*forms, *map(" ".join, pairwise(frame))]))
+    features += [f"{form}$" for form in forms[-7:-1]]
+    features += (
+        f"^{text[:2]}",
+        f"^{text[:4]}",
+        f"${' '.join(frame[-2:])}",
+        f"${' '.join(frame[-4:])}",
+        f"${' '.join(frame[-6:])}",
+    )
+    return features
+
+
+def _english_features(sketch: Sketch) -> list[str]:
+    forms, frame = sketch.words.forms, _frame(sketch)
+    features = [f"^{' '.join(frame[:size])}" for size in (1, 2, 3, 4)]
+    features += (f"${' '.join(frame[-1:])}", f"${' '.join(frame[-2:])}")
+    if sketch.mood == ".":
+        return [*features, *(f".{form}" for form in dict.fromkeys(frame))]
+    features += [f"^{form}^" for form in forms[:4]]
+    return [*features, *dict.fromkeys([*forms, *map(" ".join, pairwise(frame))])]
+
+
+def _japanese_edges(sketch: Sketch) -> tuple[str, str]:
+    return sketch.text[:4].partition("、")[0], sketch.text.rstrip("。?!. ")[-5:]
+
+
+def _english_edges(sketch: Sketch) -> tuple[str, str]:
+    forms = sketch.words.forms
+    return " ".join(forms[:1]), " ".join(forms[:2]) if sketch.mood != "." else sketch.text[-1:]
+
+
+_BY_LANGUAGE = {
+    "ja": (_japanese_features, _japanese_edges),
+    "en": (_english_features, _english_edges),
+}

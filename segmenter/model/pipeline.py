@@ -1,0 +1,161 @@
+"""From a post to its segments: sentences, the CRF, and by default the transformer."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from toikake.core.errors import InputError
+from toikake.core.models import find_model, segmenter_tasks
+from toikake.core.post import Post
+from toikake.core.segments import TYPES, Segment, SegmentedPost, Sentence
+from toikake.segmenter.model.cues import Sketch, sketch
+from toikake.segmenter.model.features import post_features
+from toikake.segmenter.model.repeats import as_asked, find_repeats, log_odds, pair_features
+from toikake.segmenter.model.schemes import Chunk, to_tags
+from toikake.segmenter.model.sentences import Splitter, load_splitter
+from toikake.segmenter.model.spans import Candidate, candidates, choose
+from toikake.segmenter.model.tagger import Evidence, Tagger, blend_evidence, load_tagger
+from toikake.segmenter.model.units import Unit, outline
+from toikake.text.language import LANGUAGES, detect_language
+from toikake.text.verbatim import hide_verbatim
+
+if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
+    from toikake.core.models import Device
+    from toikake.segmenter.model.classifier import Classifier, Reading
+
+# The transformer's share in each decision; the rest is the CRF's.
+_PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.55, 0.7, 0.4
+
+
+class Analysis(NamedTuple):
+    """All that the models say of a post's sentences, before any segment is chosen."""
+
+    units: Sequence[Unit]
+    sketches: list[Sketch]
+    evidence: Evidence
+    reading: "Reading | None"
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    splitter: Splitter
+    taggers: Mapping[str, Tagger]
+    classifier: "Classifier | None" = None
+
+    def segment(self, post: Post, lang: str | None = None) -> SegmentedPost:
+        return self.segment_all([post], lang)[0]
+
+    def segment_all(self, posts: Sequence[Post], lang: str | None = None) -> list[SegmentedPost]:
+        """What `segment` gives for each post.
+
+        Taking some dozens through each stage together keeps it in the processor's caches.
+        """
+        if lang not in (None, *LANGUAGES):
+            raise InputError(f"unknown language {lang!r}; use {' or '.join(LANGUAGES)}")
+        langs = [lang or detect_language(post.title, post.body) for post in posts]
+        results = {
+            one: self._segment_in(one, list(compress(posts, map(one.__eq__, langs))))
+            for one in set(langs)
+        }
+        return [next(results[one]) for one in langs]
+
+    def _segment_in(self, lang: str, posts: Sequence[Post]) -> Iterator[SegmentedPost]:
+        bodies = [hide_verbatim(post.body) for post in posts]
+        sentences = self.splitter.split_all(bodies, lang)
+        outlines = list(map(outline, posts, repeat(lang), bodies, sentences))
+        analyses = self.analyse([_to_read(units, lang) for units in outlines], lang)
+        return map(self._decide, posts, repeat(lang), outlines, analyses)
+
+    def analyse(self, posts: Sequence[Sequence[Unit]], lang: str) -> list[Analysis]:
+        """For each post, given as its sentences."""
+        if not any(posts):
+            return [Analysis([], [], Evidence([], []), None)] * len(posts)
+        sketches = [[sketch(unit.text, lang) for unit in units] for units in posts]
+        evidence = self.taggers[lang].evidence(map(post_features, posts, sketches, repeat(lang)))
+        return list(map(self._refine, posts, sketches, evidence))
+
+    def _refine(self, units: Sequence[Unit], sketches: list[Sketch], crf: Evidence) -> Analysis:
+        if self.classifier is None or not units:
+            return Analysis(units, sketches, crf, None)
+        reading = self.classifier.read(units)
+        blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
+        return Analysis(units, sketches, blended, reading)
+
+    def _decide(
+        self, post: Post, lang: str, units: Sequence[Unit], analysis: Analysis
+    ) -> SegmentedPost:
+        segments, chunks = [], []
+        if analysis.units:
+            calibration = (self.classifier or self.taggers[lang]).calibration
+            places = analysis.evidence.places
+            spans = choose(candidates(analysis.units, places, calibration), places)
+            unread = len(units) - len(analysis.units)
+            for span, repeats in zip(spans, self._repeats(spans, analysis, lang), strict=True):
+                segments.append(_segment(post, span, analysis, repeats))
+                chunks.append(Chunk(span.start + unread, span.end + unread, segments[-1].type))
+        sentences = [
+            Sentence(unit.field, unit.start, unit.end, tag)
+            for unit, tag in zip(units, to_tags(chunks, len(units)), strict=True)
+        ]
+        return SegmentedPost(post, lang, tuple(sentences), tuple(segments))
+
+    def _repeats(
+        self, spans: Sequence[Candidate], analysis: Analysis, lang: str
+    ) -> list[int | None]:
+        if len(spans) < 2:
+            return [None] * len(spans)
+        types, reading = analysis.evidence.types, analysis.reading
+        asked = [
+            as_asked(span, analysis.units, analysis.sketches, types[span.core]) for span in spans
+        ]
+
+        def judge(earlier: int, later: int) -> float:
+            odds = log_odds(self.taggers[lang].repeat_weights, pair_features(asked, earlier, later))
+            if self.classifier is None or reading is None:
+                return odds
+            cores = reading.vectors[[spans[earlier].core, spans[later].core]]
+            return odds + _REPEAT_SHARE * (self.classifier.repeat_odds(*cores) - odds)
+
+        return find_repeats(asked, judge)
+
+
+def load_segmenter(
+    models: Iterable[str | Path] = (),
+    fast: bool = False,
+    device: "Device" = "cpu",
+    threads: int = 0,
+) -> Segmenter:
+    """Load the shipped models, each replaced by any of `models` that has its task."""
+    sentences, segments, *types = (find_model(task, models) for task in segmenter_tasks(fast))
+    taggers = {lang: load_tagger(lang, segments) for lang in LANGUAGES}
+    if fast:
+        return Segmenter(load_splitter(sentences), taggers)
+    from toikake.segmenter.model.classifier import load_classifier
+
+    return Segmenter(load_splitter(sentences), taggers, load_classifier(types[0], device, threads))
+
+
+def _to_read(units: Sequence[Unit], lang: str) -> Sequence[Unit]:
+    """The sentences for the models. A post reads the same with an echoing title as without."""
+    if lang not in LANGUAGES or not any(unit.can_ask for unit in units):
+        return []
+    return units[1:] if units[0].field == "title" and units[0].excluded else units
+
+
+def _segment(post: Post, span: Candidate, analysis: Analysis, repeats: int | None) -> Segment:
+    units = analysis.units
+    first, last, core = units[span.start], units[span.end - 1], units[span.core]
+    types = analysis.evidence.types[span.core]
+    return Segment(
+        field=first.field,
+        start=first.start,
+        end=last.end,
+        text=(post.title if first.field == "title" else post.body)[first.start : last.end],
+        core=(core.start, core.end),
+        type=TYPES[types.index(max(types))],
+        category=analysis.reading.categories[span.core] if analysis.reading else None,
+        score=round(span.score, 4),
+        repeats=repeats,
+    )

@@ -1,0 +1,97 @@
+"""Which earlier segment of a post, if any, a segment asks again."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from toikake.segmenter.model.cues import Sketch
+from toikake.segmenter.model.spans import Candidate
+from toikake.segmenter.model.units import Unit
+
+_NEAREST = 8  # besides the first segment; a bound keeps a post of many questions linear
+_THRESHOLD = -0.3  # log-odds
+_SAME = 10.0
+_MOVES_ON = (
+    "also",
+    "and ",
+    "additional",
+    "if ",
+    "final",
+    "second",
+    "また",
+    "あと",
+    "それ",
+    "ちなみ",
+)
+
+
+class Asked(NamedTuple):
+    """A segment, as it is compared with the others."""
+
+    sentence: int  # the index of its core
+    in_title: bool
+    core: Sketch
+    words: set[str]  # the topics of all its sentences
+    types: Sequence[float]
+
+
+def as_asked(
+    span: Candidate, units: Sequence[Unit], sketches: Sequence[Sketch], types: Sequence[float]
+) -> Asked:
+    words = {word for sketch in sketches[span.start : span.end] for word in sketch.topics}
+    return Asked(span.core, units[span.core].field == "title", sketches[span.core], words, types)
+
+
+def earlier_indexes(later: int) -> list[int]:
+    return sorted({0, *range(max(0, later - _NEAREST), later)}) if later else []
+
+
+def pair_features(asked: Sequence[Asked], earlier: int, later: int) -> dict[str, float]:
+    first, second = asked[earlier], asked[later]
+    shared = len(first.words & second.words)
+    bigrams = set(pairwise(first.core.words.forms)), set(pairwise(second.core.words.forms))
+    kinship = [len(first.words & other.words) for other in asked[max(1, later - 3) : later + 4]]
+    return {
+        "bias": 1.0,
+        "of the title": first.in_title,
+        "of the title, only other": first.in_title and len(asked) == 2,
+        "of the title, first other": first.in_title and later == 1,
+        "of the title, closest in words": first.in_title and shared == max(kinship),
+        "of the first": earlier == 0,
+        "last": later == len(asked) - 1,
+        "adjacent": not first.in_title and second.sentence - first.sentence == 1,
+        "far": second.sentence - first.sentence > 3,
+        "segments": min(len(asked), 6) / 6,
+        "share of the earlier": shared / (len(first.words) + 0.5),
+        "share of the later": shared / (len(second.words) + 0.5),
+        "share of the later core": len(first.words & second.core.topics)
+        / (len(second.core.topics) + 0.5),
+        "new words": min(len(second.core.topics - first.words), 8) / 8,
+        "bigrams": len(bigrams[0] & bigrams[1]) / (min(map(len, bigrams)) + 1),
+        "same type": sum(a * b for a, b in zip(first.types, second.types, strict=True)),
+        "both yes-no": first.types[0] * second.types[0],
+        "later yes-no": second.types[0],
+        "moves on": second.core.text.startswith(_MOVES_ON),
+    }
+
+
+def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
+    return sum(weight * features[name] for name, weight in weights.items())
+
+
+def find_repeats(asked: Sequence[Asked], judge: Callable[[int, int], float]) -> list[int | None]:
+    """For each segment, the first of those that ask the same. `judge` gives a pair's log-odds."""
+    repeats: list[int | None] = []
+    for later, second in enumerate(asked):
+        odds = {
+            earlier: _SAME
+            if (asked[earlier].core.text, asked[earlier].words) == (second.core.text, second.words)
+            else judge(earlier, later)
+            for earlier in earlier_indexes(later)
+        }
+        best = max(odds, key=odds.__getitem__, default=None)
+        if best is None or odds[best] <= _THRESHOLD:
+            repeats.append(None)
+        else:
+            repeats.append(best if repeats[best] is None else repeats[best])
+    return repeats

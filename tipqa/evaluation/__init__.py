@@ -1,0 +1,1 @@
+"""Tip test sets, their measures, and judging."""

@@ -1,0 +1,100 @@
+"""Li et al.'s test-set procedure: which posts qualify, and the four conditions of each."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from toikake.core.post import Post
+from toikake.core.segments import Span
+from toikake.text.language import detect_language
+from toikake.text.words import CONTENT, TOPIC, split_words
+from toikake.tipqa.gold import whole_text
+from toikake.tipqa.model.questions import GoldQuestion
+
+CONDITIONS = ("original", "simple-question", "simple-context", "simple-both")
+
+# In characters: titles of more than 5 and under 100, and so on.
+_TITLE, _BODY, _REPLY = range(6, 100), range(1000), range(11, 2000)
+
+_PATH_STEP = re.compile("[>/|›»]|, ")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+
+
+@dataclass(frozen=True)
+class Selection:
+    topics: tuple[str, ...] = ()  # any of these paths, or parts of paths
+    keywords: tuple[str, ...] = ()  # any of these, in the title or the body
+
+    def objection(self, post: Post) -> str | None:
+        """Why the post is left out, if it is."""
+        path, text = _steps(str(post.topic or "")), _folded(whole_text(post))
+        if self.topics and not any(_steps(topic) in path for topic in self.topics):
+            return "of another topic"
+        if self.keywords and not any(_folded(keyword) in text for keyword in self.keywords):
+            return "without a keyword"
+        if (post.title and len(post.title) not in _TITLE) or len(post.body) not in _BODY:
+            return "too short or long"
+        if not any(reply_fits(reply.text) for reply in post.replies):
+            return "without a fitting reply"
+        return None
+
+
+def reply_fits(text: str) -> bool:
+    return len(text) in _REPLY
+
+
+def in_conditions(first: GoldQuestion) -> dict[str, GoldQuestion]:
+    """A post's first question in each condition. Its id names the condition too."""
+    whole, core = replace(first, question=first.post), replace(first, question=first.core)
+    start, end = _simple_context(core)
+    context = first.context[start:end]
+    answers = first.answers and tuple((low - start, high - start) for low, high in first.answers)
+    simplified = [replace(gold, context=context, answers=answers) for gold in (whole, core)]
+    return {
+        name: replace(gold, id=f"{first.id}/{name}")
+        for name, gold in zip(CONDITIONS, (whole, core, *simplified), strict=True)
+    }
+
+
+def paragraphs(text: str) -> list[Span]:
+    """The runs of lines between blank lines, or where there are none, the lines."""
+    between = _BLANK_LINE if _BLANK_LINE.search(text.strip()) else re.compile("\n")
+    edges = [0, *(match.end() for match in between.finditer(text)), len(text)]
+    return [
+        (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()))
+        for start, end in pairwise(edges)
+        if text[start:end].strip()
+    ]
+
+
+def _simple_context(gold: GoldQuestion) -> Span:
+    spans = paragraphs(gold.context)
+    if gold.answers:
+        low, high = gold.answers[0]
+        edges = [
+            edge for start, end in spans if start < high and low < end for edge in (start, end)
+        ]
+        return min([low, *edges]), max([high, *edges])
+    lang = detect_language("", gold.post)
+    asked = _words(gold.question, lang)
+
+    def closeness(span: Span) -> float:
+        words = _words(gold.context[slice(*span)], lang)
+        return len(asked & words) / (len(asked | words) or 1)
+
+    return max(spans, key=closeness, default=(0, 0))
+
+
+def _words(text: str, lang: str) -> set[str]:
+    return set(split_words(text, lang).of_kind(CONTENT, TOPIC))
+
+
+def _steps(path: str) -> str:
+    return "".join(
+        f"\n{step.strip()}\n" for step in _PATH_STEP.split(_folded(path)) if step.strip()
+    )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

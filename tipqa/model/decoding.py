@@ -1,0 +1,79 @@
+"""From one window's token vectors to a span of characters."""
+
+import re
+from bisect import bisect_left
+from itertools import takewhile
+
+import numpy as np
+
+from toikake.core.segments import Span
+from toikake.encoder.int8 import Array
+from toikake.encoder.runtime import Transformer, softmax
+from toikake.tipqa.evaluation.metrics import CORRECT_OVERLAP
+from toikake.tipqa.model.heads import FIRST, INSETS, INSIDE, LAST, MAX_SENTENCES, sentence_ranges
+from toikake.tipqa.model.windows import Tokens
+
+_MAX_PHRASE_TOKENS = 40
+_EDGES_KEPT = 12
+_SPANS_KEPT = 64
+_CORRECT_BONUS = 0.5  # beside its overlap, for a run that would count as correct
+_LIST_ITEM = re.compile(r"[-*•・①-⑳]|\d{1,2}[.)．）]")
+
+
+def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Span, float]:
+    """The likeliest phrase, and its probability."""
+    logits = model.head("phrase", vectors)
+    spans, insets = np.array(tokens.spans), np.arange(INSETS)
+    starts, ends = spans[:, :1] + insets, spans[:, 1:] - insets
+    within = starts < spans[:, 1:]
+    opens, closes = (
+        softmax(np.where(within, half, -np.inf).ravel()) for half in np.hsplit(logits, 2)
+    )
+    first = np.argsort(-opens)[:_EDGES_KEPT, None]
+    last = np.arange(len(closes))[None, :]
+    possible = (starts.flat[first] < ends.flat[last]) & (
+        last // INSETS - first // INSETS < _MAX_PHRASE_TOKENS
+    )
+    chances = np.where(possible, opens[first] * closes[last], -1)
+    row, column = np.unravel_index(chances.argmax(), chances.shape)
+    return (int(starts.flat[first[row, 0]]), int(ends.flat[column])), float(chances[row, column])
+
+
+def best_sentences(
+    model: Transformer, vectors: Array, tokens: Tokens, sentences: list[Span]
+) -> tuple[Span, float]:
+    """The run of sentences that is expected to score best, and its expected overlap F1.
+
+    Where the model wavers between two runs, this takes what they share or what joins them,
+    which is nearer the truth on average than the likelier of the two.
+    """
+    ranges = sentence_ranges(tokens, sentences)
+    rows = [
+        np.concatenate([vectors[start:end].mean(0), vectors[start], vectors[end - 1]])
+        for start, end in ranges.values()
+    ]
+    logits = model.head("sentences", np.stack(rows))
+    first, last = np.triu_indices(len(rows))
+    first, last = first[last - first < MAX_SENTENCES], last[last - first < MAX_SENTENCES]
+    through = np.concatenate([[0], logits[:, INSIDE].cumsum()])
+    chances = softmax(
+        logits[first, FIRST] + logits[last, LAST] + through[last + 1] - through[first]
+    )
+    kept = np.argsort(-chances)[:_SPANS_KEPT]
+    spans = np.array(list(ranges))
+    starts, ends = spans[first[kept], 0], spans[last[kept], 1]
+    shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
+    overlaps = 2 * shared / np.add.outer(ends - starts, ends - starts)
+    best = ((overlaps + _CORRECT_BONUS * (overlaps >= CORRECT_OVERLAP)) @ chances[kept]).argmax()
+    span = int(starts[best]), int(ends[best])
+    return with_its_list(tokens.text, span, sentences), float(overlaps[best] @ chances[kept])
+
+
+def with_its_list(text: str, span: Span, sentences: list[Span]) -> Span:
+    """An answer that ends in a colon takes what that announces: one sentence, or a list."""
+    start, end = span
+    if text[end - 1] not in ":：":
+        return span
+    following = sentences[bisect_left(sentences, (end, end)) :][:MAX_SENTENCES]
+    items = list(takewhile(lambda sentence: _LIST_ITEM.match(text, sentence[0]), following))
+    return start, (items or following[:1] or [span])[-1][1]

@@ -1,0 +1,103 @@
+"""A question and a context as the encoder reads them: overlapping windows of marked tokens."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from toikake.core.segments import Span
+from toikake.encoder.vocabulary import Vocabulary
+
+QUESTION_TOKENS = 128
+CONTEXT_TOKENS = 320
+OVERLAP_TOKENS = 96
+WINDOW_TOKENS = QUESTION_TOKENS + CONTEXT_TOKENS + 6  # special tokens, and RoBERTa's offset
+
+_MATCH_LEVELS = 6
+MARKS = 1 + 4 * _MATCH_LEVELS  # special tokens; then side x line start x match level
+
+_KANJI = re.compile("[\u3400-\u9fff]")
+_CONTENT = re.compile("[\u3400-\u9fff]|[ァ-ヺー]{2}|[a-z]{4}|[0-9]")
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    text: str
+    ids: list[int]
+    spans: list[Span]  # where each token stands in `text`
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, part: slice) -> "Tokens":
+        return Tokens(self.text, self.ids[part], self.spans[part])
+
+    @property
+    def span(self) -> Span:
+        return (self.spans[0][0], self.spans[-1][1]) if self.spans else (0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    ids: list[int]
+    marks: list[int]
+    question: slice  # positions in `ids`
+    context: slice
+
+
+def tokenize(vocabulary: Vocabulary, text: str) -> Tokens:
+    """The tokens that stand for visible text. Line breaks reach the model as marks instead."""
+    encoding = vocabulary.encode(text)
+    ids, spans = [], []
+    for token_id, token, (start, end) in zip(
+        encoding.ids, encoding.tokens, encoding.offsets, strict=True
+    ):
+        visible = text[start:end].lstrip()
+        if visible and token != "▁":
+            ids.append(token_id)
+            spans.append((end - len(visible), end))
+    return Tokens(text, ids, spans)
+
+
+def slide(tokens: Tokens, size: int, overlap: int) -> Iterator[Tokens]:
+    """Parts of equal length that cover all of `tokens`, so that none is a mere scrap."""
+    if not tokens:
+        return
+    parts = max(1, -(-(len(tokens) - overlap) // (size - overlap)))
+    stride = -(-(len(tokens) - overlap) // parts)
+    for part in range(parts):
+        yield tokens[part * stride : (part + 1) * stride + overlap]
+
+
+def make_window(vocabulary: Vocabulary, question: Tokens, context: Tokens) -> Window:
+    # BERT puts one separator between two texts, and RoBERTa two.
+    between = vocabulary.tokenizer.num_special_tokens_to_add(is_pair=True) - 2
+    first = 1 + len(question) + between
+    separator = vocabulary.separator
+    return Window(
+        ids=[vocabulary.start, *question.ids, *[separator] * between, *context.ids, separator],
+        marks=[0, *_marks(question, context, 0), *[0] * between, *_marks(context, question, 1), 0],
+        question=slice(1, 1 + len(question)),
+        context=slice(first, first + len(context)),
+    )
+
+
+def _marks(tokens: Tokens, other: Tokens, side: int) -> Iterator[int]:
+    """Tell each token what it shares with the other text: a small model is slow to see that."""
+    other_text = other.text[slice(*other.span)].casefold()
+    text, spans = tokens.text, tokens.spans
+
+    def shared(start: int, end: int) -> bool:
+        return text[start:end].casefold() in other_text
+
+    for index, (start, end) in enumerate(spans):
+        before, after = spans[max(index - 1, 0)], spans[min(index + 1, len(spans) - 1)]
+        word = text[start:end].casefold()
+        if shared(start, end):
+            in_phrase = (before[0] < start and shared(before[0], end)) or (
+                after[1] > end and shared(start, after[1])
+            )
+            level = (4 if _CONTENT.search(word) else 2) + in_phrase
+        else:
+            level = any(kanji in other_text for kanji in _KANJI.findall(word))
+        starts_line = "\n" in text[before[1] : start]
+        yield 1 + (2 * side + starts_line) * _MATCH_LEVELS + level

@@ -1,0 +1,68 @@
+"""The reader's heads in PyTorch, and their loss. `decoding.py` reads the same heads in numpy."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from toikake.encoder.network import Head, Network
+from toikake.tipqa.model.heads import (
+    ANSWERED,
+    FIRST,
+    INSETS,
+    INSIDE,
+    LAST,
+    MAX_SENTENCES,
+    PHRASE,
+    RELATED,
+)
+from toikake.tipqa.training.examples import Example
+
+HEADS = {"window": Head(3, 3), "phrase": Head(1, 2 * INSETS), "sentences": Head(3, 3)}
+_STYLE_WEIGHT = 0.2  # it is learnt at once
+
+
+def reader_loss(network: Network, batch: Sequence[Example]) -> Tensor:
+    hidden = network([e.window.ids for e in batch], [e.window.marks for e in batch])
+    summaries, losses = [], []
+    for example, vectors in zip(batch, hidden, strict=True):
+        context = vectors[example.window.context]
+        summaries.append(
+            torch.cat([vectors[0], vectors[example.window.question].mean(0), context.mean(0)])
+        )
+        if example.edges:
+            logits = network.heads["phrase"](context).float()
+            edges = torch.stack([half.flatten() for half in logits.split(INSETS, dim=1)])
+            losses.append(cross_entropy(edges, torch.tensor(example.edges, device=edges.device)))
+        if example.run:
+            rows = [
+                torch.cat([context[start:end].mean(0), context[start], context[end - 1]])
+                for start, end in example.sentences
+            ]
+            logits = network.heads["sentences"](torch.stack(rows)).float()
+            losses.append(_run_loss(logits, *example.run))
+    losses.append(_window_loss(network.heads["window"](torch.stack(summaries)).float(), batch))
+    return torch.stack(losses).sum() / len(batch)
+
+
+def _window_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
+    targets, weights = torch.zeros_like(logits), torch.ones_like(logits)
+    for column, values in (
+        (RELATED, [example.related for example in batch]),
+        (ANSWERED, [bool(example.answered) for example in batch]),
+        (PHRASE, [example.phrase for example in batch]),
+    ):
+        targets[:, column] = logits.new_tensor(values)
+    weights[:, ANSWERED] = logits.new_tensor([example.answered is not None for example in batch])
+    weights[:, PHRASE] = _STYLE_WEIGHT
+    return binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")
+
+
+def _run_loss(logits: Tensor, first: int, last: int) -> Tensor:
+    """Cross-entropy over all runs of sentences, a run scoring its edges and all that it holds."""
+    through = logits[:, INSIDE].cumsum(0)
+    before = through - logits[:, INSIDE]
+    scores = (logits[:, FIRST] - before)[:, None] + (logits[:, LAST] + through)[None, :]
+    allowed = torch.ones_like(scores, dtype=torch.bool).triu().tril(MAX_SENTENCES - 1)
+    return scores[allowed].logsumexp(0) - scores[first, last]

@@ -1,0 +1,170 @@
+"""Answering questions from a context, from a post's replies or from an archive, from Python."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from toikake.core.errors import CallError, RecordError
+from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
+from toikake.core.post import Post, PostLike, as_post, text_field
+from toikake.core.records import Fields
+from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.segmenter.model.sentences import load_splitter
+from toikake.tipqa.gold import whole_text
+from toikake.tipqa.model.questions import Style
+from toikake.tipqa.model.reader import Answer, Reader, load_reader
+
+if TYPE_CHECKING:
+    from toikake.relations.index import Index
+
+__all__ = ["Answer", "Answered", "ArchivedAnswer", "answer"]
+
+_MATCHES = 10  # archived questions looked at; many have no replies
+_POSTS_READ = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The archived post that an answer was taken from."""
+
+    id: Any
+    question: str
+    relation: str  # of that question to the new one
+    score: float  # of that relation
+    context: str  # the reply, which the answer's offsets index
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ArchivedAnswer(Answer):
+    source: Source
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The questions that were asked, and for each its answer or None."""
+
+    questions: tuple[str, ...]
+    answers: tuple[Answer | None, ...]
+    record: Fields = field(repr=False)
+
+    @property
+    def answer(self) -> Answer | None:
+        """The answer to the first question: all there is, where one question was given."""
+        return self.answers[0] if self.answers else None
+
+    def to_dict(self) -> Fields:
+        """The record that `toikake answer` writes."""
+        return self.record
+
+
+@dataclass(frozen=True)
+class Answerer:
+    """Each model is loaded when a record first needs it."""
+
+    models: tuple[Path, ...] = ()
+    fast: bool = False
+    device: Device = "cpu"
+    index_folder: Path | None = None
+    threads: int = 0
+
+    def answer(self, record: PostLike, span: Style | None, lang: str | None) -> Answered:
+        if not isinstance(record, Mapping) or "question" not in record or _is_post(record):
+            return self._post(as_post(record), span, lang)
+        fields = {**record, "question": text_field(record, "question")}
+        question = fields["question"]
+        if not question.strip():
+            raise RecordError("the question is empty; give its text")
+        if "context" in record:
+            fields["context"] = text_field(record, "context")
+        elif self.index_folder is None:
+            raise RecordError("a `question` with no `context` or `replies`; add one, or --index")
+        found = self.reader.answer(question, fields.get("context", ""), span)
+        found = found or self._from_archive(question, span)
+        return Answered((question,), (found,), fields | {"answer": _fields(found)})
+
+    def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
+        segmented = self.segmenter.segment(post, lang)
+        questions = tuple(segment.text for segment in segmented.segments)
+        own = self.reader.answer_all(questions, whole_text(post), post.replies, span)
+        record, answers = segmented.to_dict(), []
+        for segment, found in zip(record["segments"], own, strict=True):
+            answers.append(found or self._from_archive(segment["text"], span))
+            segment["answer"] = _fields(answers[-1])
+        return Answered(questions, tuple(answers), record)
+
+    def _from_archive(self, question: str, span: Style | None) -> ArchivedAnswer | None:
+        """The answer in the replies to the most closely related question that has one."""
+        if self.index is None:
+            return None
+        read: list[object] = []
+        for match in self.index.search(question, _MATCHES):
+            replies = self.index.post(match.id).replies
+            if not replies or match.id in read or len(read) == _POSTS_READ:
+                continue
+            read.append(match.id)
+            [found] = self.reader.answer_all([question], question, replies, span)
+            if found and found.reply is not None:
+                context = replies[found.reply].text
+                source = Source(match.id, match.text, match.relation, match.score, context)
+                return ArchivedAnswer(**asdict(found), source=source)
+        return None
+
+    @cached_property
+    def reader(self) -> Reader:
+        splitter = load_splitter(find_model("sentences", self.models))
+        return load_reader(find_model("answers", self.models), self.device, self.threads, splitter)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return load_segmenter(self.models, self.fast, self.device, self.threads)
+
+    @cached_property
+    def index(self) -> "Index | None":
+        if self.index_folder is None:
+            return None
+        from toikake.relations.index import Index
+
+        return Index(self.index_folder, self.models, self.device, self.threads)
+
+
+def answer(
+    post: PostLike,
+    context: str | None = None,
+    *,
+    index: str | Path | None = None,
+    span: Style | None = None,
+    fast: bool = False,
+    lang: Literal["ja", "en"] | None = None,
+    models: Models = (),
+    device: Device = "cpu",
+) -> Answered:
+    """Answer each question of a post from its replies, or one question from `context`.
+
+    With `index`, a question that is left unanswered is looked up in that folder's archive.
+    `span` is "phrase" or "sentences"; by default the reader tells which from the context.
+    `fast` finds a post's questions with the CRF alone. Models are loaded once and kept.
+    """
+    if span not in (None, "phrase", "sentences"):
+        raise CallError(f"unknown span {span!r}; use 'phrase' or 'sentences'")
+    if context is not None:
+        post = {"question": post, "context": context}
+    folder = None if index is None else Path(index).resolve()
+    return _answerer(model_folders(models), fast, device, folder).answer(post, span, lang)
+
+
+def _is_post(record: Mapping[str, Any]) -> bool:
+    """A post may keep its text under `question` too, but it has no `context`."""
+    return "context" not in record and ("title" in record or "body" in record)
+
+
+def _fields(found: Answer | None) -> Fields | None:
+    if found is None:
+        return None
+    fields = asdict(found)
+    reply = fields.pop("reply")
+    return fields if reply is None else {"reply": reply, **fields}
+
+
+_answerer = loaded_once(Answerer)

@@ -1,0 +1,85 @@
+"""Finding and classifying questions, from Python."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from toikake.core.errors import RecordError
+from toikake.core.models import Models, find_model, loaded_once, model_folders
+from toikake.core.post import Post, PostLike, as_post, text_field
+from toikake.core.segments import SegmentedPost
+from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+
+if TYPE_CHECKING:
+    from toikake.core.models import Device
+    from toikake.segmenter.model.classifier import Classification, Classifier
+
+
+_BATCH = 64  # posts
+
+
+def segment(
+    post: PostLike,
+    *,
+    fast: bool = False,
+    lang: Literal["ja", "en"] | None = None,
+    models: Models = (),
+    device: "Device" = "cpu",
+) -> SegmentedPost:
+    """Find the questions in a post: plain text, or a record with `title` and `body`.
+
+    `fast` runs the CRF alone, with no download and no categories. Each of `models` is a trained
+    folder, which replaces the shipped model of its task. Models are loaded once and kept.
+    """
+    return _segmenter(model_folders(models), fast, device).segment(as_post(post), lang)
+
+
+def segment_many(
+    posts: Iterable[PostLike],
+    *,
+    fast: bool = False,
+    lang: Literal["ja", "en"] | None = None,
+    models: Models = (),
+    device: "Device" = "cpu",
+) -> Iterator[SegmentedPost]:
+    """`segment` for each post, in order and a batch at a time. A missing id is the position."""
+    if isinstance(posts, str | Mapping):
+        raise TypeError("segment_many takes an iterable of posts; for one post, use segment")
+    segmenter = _segmenter(model_folders(models), fast, device)
+    return chain.from_iterable(segmenter.segment_all(batch, lang) for batch in _batches(posts))
+
+
+def classify(question: str, *, models: Models = (), device: "Device" = "cpu") -> "Classification":
+    """The type and category of one question, with the probability of each label."""
+    text = text_field({"question": question}, "question")
+    return _classifier(model_folders(models), device).classify(text)
+
+
+def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
+    batch: list[Post] = []
+    try:
+        for position, post in enumerate(posts, 1):
+            try:
+                batch.append(as_post(post, position))
+            except RecordError as error:
+                raise RecordError(f"post {position}: {error}") from error
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    except Exception:
+        yield batch  # the posts before a fault still come out
+        raise
+    yield batch
+
+
+@loaded_once
+def _segmenter(models: tuple[Path, ...], fast: bool, device: "Device") -> Segmenter:
+    return load_segmenter(models, fast, device)
+
+
+@loaded_once
+def _classifier(models: tuple[Path, ...], device: "Device") -> "Classifier":
+    from toikake.segmenter.model.classifier import load_classifier
+
+    return load_classifier(find_model("types", models), device)

@@ -1,0 +1,113 @@
+"""`answer`, and the registration of the reader's other commands."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from toikake.cli import answers_evaluation, answers_export, answers_training
+from toikake.cli.answers_evaluation import SpanOption
+from toikake.cli.answers_views import answered_view
+from toikake.cli.options import (
+    DeviceOption,
+    FastOption,
+    LangOption,
+    ModelsOption,
+    with_run_options,
+)
+from toikake.cli.segment import SegmentStep
+from toikake.core.manifest import model_identity
+from toikake.core.models import find_model
+from toikake.core.records import PASSAGES_OR_POSTS, POSTS, Fields, Kind
+from toikake.corpora.shapes import SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Column, Shape
+from toikake.runs.step import RunOptions, Step
+from toikake.tipqa.model.questions import Style
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_ANSWER: dict[str, Column] = {"reply": int, "start": int, "end": int, "text": str, "score": float}
+_SOURCE: Column = {"id": str, "question": str, "relation": str, "score": float, "context": str}
+
+
+def _shape(answer: Column) -> Shape:
+    passage: dict[str, Column] = {"question": str, "context": str, "answer": answer}
+    segments: Column = [{**SEGMENT_COLUMNS, "answer": answer}]
+    return Shape({**SEGMENTED_POST_COLUMNS, **passage, "segments": segments}, rows="segments")
+
+
+@dataclass(frozen=True)
+class AnswerStep(Step):
+    segmenting: SegmentStep
+    span: Style | None = None
+    index: Path | None = None
+
+    reads = PASSAGES_OR_POSTS
+    shape = _shape(_ANSWER)
+
+    def identity(self) -> str:
+        reader = model_identity(find_model("answers", self.segmenting.models))
+        return f"answer {reader} {self.span} {self.segmenting.identity()}"
+
+    def load(self, threads: int) -> Callable[[Fields], Fields]:
+        from toikake.api.answering import Answerer
+
+        options = self.segmenting
+        answerer = Answerer(options.models, options.fast, options.device, self.index, threads)
+        return lambda fields: answerer.answer(fields, self.span, options.lang).to_dict()
+
+    def count(self, result: Fields) -> Mapping[str, int]:
+        asked = [result] if "context" in result else result.get("segments", [result])
+        answered = sum(question.get("answer") is not None for question in asked)
+        return {"answered": answered, "unanswered": len(asked) - answered}
+
+    def view(self, result: Fields) -> "Text":
+        return answered_view(result, searched=self.index is not None)
+
+    def on_gpu(self) -> bool:
+        return self.segmenting.on_gpu()
+
+
+@dataclass(frozen=True)
+class ArchiveStep(AnswerStep):
+    """With an index, a question needs no context."""
+
+    reads = Kind("record", ("question",), ("id", "context"), otherwise=POSTS)
+    shape = _shape({**_ANSWER, "source": _SOURCE})
+
+    def identity(self) -> str:
+        from toikake.relations.store import index_identity
+
+        relations = model_identity(find_model("relations", self.segmenting.models))
+        return f"{super().identity()} {relations} {self.index and index_identity(self.index)}"
+
+
+@with_run_options()
+def answer(
+    options: RunOptions,
+    index: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Look up unanswered questions in this index's posts."),
+    ] = None,
+    span: SpanOption = None,
+    fast: FastOption = False,
+    lang: LangOption = None,
+    models: ModelsOption = None,
+    device: DeviceOption = "cpu",
+) -> int:
+    """Answer each question of a post from its replies, or a `question` from its `context`."""
+    from toikake.runs.run import run
+
+    segmenting = SegmentStep(tuple(models or ()), fast, lang, device)
+    return run((ArchiveStep if index else AnswerStep)(segmenting, span, index), options)
+
+
+def register(
+    app: typer.Typer, train: typer.Typer, evaluate: typer.Typer, export: typer.Typer
+) -> None:
+    app.command()(answer)
+    train.command("answers")(answers_training.train_answers)
+    evaluate.command("answers")(answers_evaluation.evaluate_answers)
+    export.command("tips")(answers_export.export_tips)

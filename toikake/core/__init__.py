@@ -1,0 +1,1 @@
+"""What every layer shares: records, results, errors, model folders and scores."""

@@ -1,0 +1,27 @@
+"""What can go wrong, as one line that names the fix."""
+
+from importlib.util import find_spec
+
+
+class InputError(Exception):
+    """A whole file or call cannot be used. The message names the file."""
+
+
+class CallError(InputError):
+    """The call itself is wrong: it names a missing file, or options that cannot be met."""
+
+
+class RecordError(ValueError):
+    """One record cannot be used; those around it can. Whoever knows its position adds that."""
+
+
+class ModelError(Exception):
+    """A model cannot be fetched, loaded or trained."""
+
+
+def require_torch(purpose: str) -> None:
+    """Refuse early, naming the pip command, where the `train` extra is missing."""
+    if not all(find_spec(name) for name in ("torch", "transformers", "peft")):
+        raise ModelError(
+            f"{purpose} needs PyTorch; in toikake's source folder, run: pip install '.[train]'"
+        )

@@ -1,0 +1,119 @@
+"""The post: the one record that flows through toikake."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from toikake.core.errors import RecordError
+
+MAX_POST_CHARACTERS = 200_000  # of title and body together; Stack Exchange allows 30,000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    id: str | int | None = None
+    accepted: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where posts come from. An id only tells apart the posts of one source."""
+
+    name: str = ""  # as results show it
+    key: str = ""  # the same, however its path is typed
+
+
+class Sourced(dict[str, Any]):
+    """A record that knows its source, without a key that would pass through to the output."""
+
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    title: str = ""
+    body: str = ""
+    id: str | int | None = None
+    topic: str | None = None
+    replies: tuple[Reply, ...] = ()
+    # The record that the post was read from, whose other keys pass through to the output.
+    record: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    source: Source = field(default=Source(), repr=False, compare=False)
+
+
+PostLike = str | Post | Mapping[str, Any]
+
+
+def as_post(value: PostLike, position: int | None = None) -> Post:
+    """Make a post of plain text or a record. Without an id, it takes `position` as one."""
+    source = value.source if isinstance(value, Post | Sourced) else Source()
+    if isinstance(value, Post):
+        value = post_fields(value)
+    elif isinstance(value, str):
+        value = {"body": value}
+    elif not isinstance(value, Mapping):
+        raise RecordError(f"a post is text or a mapping, not {type(value).__name__}")
+    if "title" not in value and "body" not in value:
+        raise RecordError(f"no `title` or `body` among its keys ({', '.join(map(str, value))})")
+    title, body = text_field(value, "title"), text_field(value, "body")
+    check_length(len(title) + len(body))
+    replies = value.get("replies") or ()
+    if not isinstance(replies, list | tuple):
+        raise RecordError('`replies` must be a list, such as [{"text": "…"}]')
+    identifier = position if value.get("id") is None else value["id"]
+    topic = value.get("topic")
+    return Post(title, body, identifier, topic, tuple(map(_reply, replies)), value, source)
+
+
+def post_fields(post: Post) -> dict[str, Any]:
+    """The post as a record, with the other keys that it came with."""
+    fields = {"id": post.id, **post.record}
+    fields.update(id=post.id, title=post.title, body=post.body)
+    if post.topic is not None:
+        fields["topic"] = post.topic
+    if post.replies:
+        given = post.record.get("replies") or ()
+        if len(given) != len(post.replies):
+            given = [None] * len(post.replies)
+        fields["replies"] = list(map(_reply_fields, post.replies, given))
+    return fields
+
+
+def text_field(record: Mapping[str, Any], key: str) -> str:
+    """A record's text under `key`: empty if missing, with U+FFFD for each lone surrogate."""
+    text = record.get(key)
+    if text is None:
+        return ""
+    if not isinstance(text, str):
+        raise RecordError(f"`{key}` must be text, not {type(text).__name__}; put it in quotes")
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_POST_CHARACTERS:
+        raise RecordError(
+            f"{characters:,} characters, past the limit of {MAX_POST_CHARACTERS:,} for one post; "
+            "split it"
+        )
+
+
+def _reply(value: object) -> Reply:
+    if isinstance(value, str):
+        value = {"text": value}
+    if not isinstance(value, Mapping) or "text" not in value:
+        raise RecordError('each of `replies` must have `text`, as in {"text": "…"}')
+    return Reply(text_field(value, "text"), value.get("id"), value.get("accepted"))
+
+
+def _reply_fields(reply: Reply, given: object) -> dict[str, Any]:
+    fields = dict(given) if isinstance(given, Mapping) else {}
+    if reply.id is not None:
+        fields["id"] = reply.id
+    fields["text"] = reply.text
+    if reply.accepted is not None:
+        fields["accepted"] = reply.accepted
+    return fields

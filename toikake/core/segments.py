@@ -1,0 +1,103 @@
+"""Sentences and question segments, whether predicted or labelled, and their label names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from toikake.core.errors import RecordError
+from toikake.core.post import Post, post_fields
+
+Field = Literal["title", "body"]
+Span = tuple[int, int]  # code points, half-open
+
+TYPES = (
+    "yes-no",
+    "name",
+    "location",
+    "time",
+    "description",
+    "how-to",
+    "reason",
+    "evaluation",
+    "consultation",
+)
+NOT_A_QUESTION = "not-a-question"
+CATEGORIES = (
+    "factoid",
+    "instruction",
+    "reason",
+    "evidence-based",
+    "comparison",
+    "experience",
+    "debate",
+    NOT_A_QUESTION,
+)
+
+
+def check_label(what: str, label: str, known: Sequence[str]) -> str:
+    if label not in known:
+        raise RecordError(f"unknown {what} {label!r}; use one of {', '.join(known)}")
+    return label
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    field: Field
+    start: int
+    end: int
+    tag: str  # IOB2 with the segment's type: O, B-how-to, I-how-to...
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """The shortest run of sentences that tells what one question is."""
+
+    field: Field
+    start: int
+    end: int
+    text: str
+    core: Span  # the sentence that asks, in the same field
+    type: str
+    category: str | None  # None from the CRF alone
+    score: float  # the probability that exactly this span is a segment
+    repeats: int | None  # the index of an earlier segment that asks the same
+
+    @property
+    def core_text(self) -> str:
+        return self.text[self.core[0] - self.start : self.core[1] - self.start]
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentedPost:
+    post: Post
+    lang: str
+    sentences: tuple[Sentence, ...]
+    segments: tuple[Segment, ...]
+
+    @property
+    def questions(self) -> tuple[Segment, ...]:
+        """The segments that do not repeat an earlier one."""
+        return tuple(segment for segment in self.segments if segment.repeats is None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that `toikake segment` writes."""
+        fields = post_fields(self.post)
+        fields["lang"] = self.lang
+        fields["sentences"] = [
+            {"field": s.field, "start": s.start, "end": s.end, "tag": s.tag} for s in self.sentences
+        ]
+        fields["segments"] = [
+            {
+                "field": s.field,
+                "start": s.start,
+                "end": s.end,
+                "text": s.text,
+                "core": list(s.core),
+                "type": s.type,
+                "category": s.category,
+                "score": s.score,
+                "repeats": s.repeats,
+            }
+            for s in self.segments
+        ]
+        return fields

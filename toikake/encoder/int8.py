@@ -1,0 +1,80 @@
+"""Running an encoder in int8 on ONNX Runtime, from a cache that is filled on first use."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from toikake.core.atomic import atomic_path
+from toikake.core.manifest import Backbone
+from toikake.encoder.hub import WEIGHTS, backbone_config, backbone_file
+
+Array = NDArray[np.float32]
+Encode = Callable[[Sequence[int], Sequence[int]], Array]
+
+_GRAPH_VERSION = 1  # raise it with any change to `graph.py` that changes the file
+
+
+def runs_in_int8(backbone: Backbone) -> bool:
+    """Whether the backbone has the layout that `graph.py` builds."""
+    config = backbone_config(backbone)
+    return (
+        config["model_type"] in ("bert", "roberta", "xlm-roberta", "camembert")
+        and config.get("hidden_act", "gelu") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def int8_encoder(backbone: Backbone, adapter: Mapping[str, Array], threads: int) -> Encode:
+    """The backbone with `adapter` merged in; with an empty one, as it was pretrained."""
+    words = word_vectors(backbone)
+    marked = adapter.get("marks.weight", np.zeros((1, words.shape[1]), np.float32))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would keep a plan for every length
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    graph = _cached_graph(backbone, adapter)
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
+        vectors = words[list(ids)] + marked[list(marks)]
+        hidden: Array = session.run(None, {"vectors": vectors[None]})[0][0]
+        return hidden
+
+    return encode
+
+
+def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
+    """A row for each token id. It is mapped from a file, which tasks and workers share."""
+    path = _cache_path("words", [backbone.revision.encode()], ".npy")
+    if not path.exists():
+        from toikake.encoder.onnx_layout import WORD_VECTORS, weight_reader
+
+        table = weight_reader(backbone_file(backbone, WEIGHTS))(WORD_VECTORS)
+        with atomic_path(path) as scratch:
+            np.save(scratch, table.astype(np.float16))
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array]) -> Path:
+    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers}".encode()
+    weights = [adapter[name].tobytes() for name in sorted(adapter)]
+    path = _cache_path("encoder", [layout, *weights], ".onnx")
+    if not path.exists():
+        from toikake.encoder.onnx_layout import build_graph, weight_reader
+
+        read = weight_reader(backbone_file(backbone, WEIGHTS))
+        graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers)
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(graph.SerializeToString())
+    return path
+
+
+def _cache_path(kind: str, content: Sequence[bytes], suffix: str) -> Path:
+    folder = Path(os.environ.get("TOIKAKE_CACHE") or user_cache_path("toikake"))
+    return folder / f"{kind}-{hashlib.sha256(b''.join(content)).hexdigest()[:24]}{suffix}"

@@ -1,0 +1,1 @@
+"""A post's text: its blocks, language, normal forms and words."""

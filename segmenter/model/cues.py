@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from toikake.text.words import JAPANESE_ASKING, TOPIC, Words, normalise, split_normalised
+from toikake.text.normal import normalise
+from toikake.text.words import JAPANESE_ASKING, TOPIC, Words, split_normalised
 
 _NO_WORDS = Words([], [])
 _SHORT = 18  # characters; greetings and pleas come again and again

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from toikake.core.segments import Span
 from toikake.encoder.vocabulary import Vocabulary
 from toikake.segmenter.model.units import Unit
+from toikake.text.normal import normalise
 from toikake.text.verbatim import hide_verbatim, readable
-from toikake.text.words import normalise
 
 # The mark of each token.
 BODY, TITLE, SENTENCE_END, LINE_END, ALONE = range(5)

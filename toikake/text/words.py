@@ -1,15 +1,13 @@
 """Words, and which of them name a topic."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
-import fugashi
-import unidic_lite
+from toikake.text.normal import normalise
 
 FUNCTION, CONTENT, TOPIC = "function", "content", "topic"
 
@@ -22,8 +20,13 @@ class Words(NamedTuple):
         return [form for form, kind in zip(self.forms, self.kinds, strict=True) if kind in kinds]
 
 
-def normalise(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("\0", " ")  # MeCab stops at a NUL
+class Morpheme(NamedTuple):
+    """A Japanese word, as UniDic describes it."""
+
+    spelling: str  # as in the text: ネコ
+    lemma: str  # 猫; empty for a word that the dictionary lacks
+    part: str  # of speech: 名詞
+    subpart: str  # 普通名詞; may be empty
 
 
 def split_words(text: str, lang: str) -> Words:
@@ -58,8 +61,12 @@ _ENGLISH_KINDS = {
 }
 
 
+def english_forms(text: str) -> list[str]:
+    return _ENGLISH_WORD.findall(text.replace("’", "'"))
+
+
 def _english_words(text: str) -> Words:
-    forms = _ENGLISH_WORD.findall(text.replace("’", "'"))
+    forms = english_forms(text)
     return Words(forms, list(map(_ENGLISH_KINDS.get, forms, repeat(TOPIC))))
 
 
@@ -72,49 +79,86 @@ _JAPANESE_ASKING_WORDS = """
 JAPANESE_ASKING = frozenset(_JAPANESE_ASKING_WORDS.split())
 _JAPANESE_KINDS = dict.fromkeys(JAPANESE_ASKING, CONTENT)
 _MECAB_CHUNK = 2_000  # characters; MeCab slows on long runs, and crashes past a million
+# Columns in MeCab's notation. A context id implies the kind of word, and costs a third as much as
+# reading the features. It comes last, as it is never blank and fugashi strips its output.
+_SPELLING, _LEMMA, _PART, _SUBPART, _CONTEXT_ID = "%m", "%f[7]", "%f[0]", "%f[1]", "%phl"
+_BRIEF = (_SPELLING, _CONTEXT_ID)
+_FULL = (_SPELLING, _LEMMA, _PART, _SUBPART, _CONTEXT_ID)
 
 
 def _japanese_words(text: str) -> Words:
-    parse, kind_of_context, _ = _mecab()
-    text = " ".join(text.split())
-    cells: list[str] = []
-    for start in range(0, len(text), _MECAB_CHUNK):
-        if parsed := parse(text[start : start + _MECAB_CHUNK]):
-            cells += parsed.split("\t")
-    forms = cells[::2]
-    kinds = map(kind_of_context.__getitem__, cells[1::2])
+    forms, contexts = _analyse(" ".join(text.split()))
+    kinds = map(_contexts().kinds.__getitem__, contexts)
     return Words(forms, list(map(_JAPANESE_KINDS.get, forms, kinds)))
 
 
 @lru_cache(maxsize=20_000)  # lines open and close in few ways
 def word_classes(text: str) -> tuple[str, ...]:
     """The part of speech and inflection of each word in a short Japanese text."""
-    parse, _, class_of_context = _mecab()
-    cells = parse(" ".join(normalise(text).split())).split("\t")
-    return tuple(map(class_of_context.__getitem__, cells[1::2]))
+    _, contexts = _analyse(" ".join(normalise(text).split()))
+    return tuple(map(_contexts().classes.__getitem__, contexts))
+
+
+def morphemes(text: str) -> list[Morpheme]:
+    """The words of a Japanese text as it stands, with their lemmas. Slower than `split_words`."""
+    *columns, _ = _analyse(text.replace("\0", " "), _FULL)
+    return list(map(Morpheme, *columns))
+
+
+def _analyse(text: str, columns: tuple[str, ...] = _BRIEF) -> list[list[str]]:
+    """Each of `columns`, with a row for each word."""
+    parse = _mecab(columns)
+    cells: list[str] = []
+    for start in range(0, len(text), _MECAB_CHUNK):
+        if parsed := parse(text[start : start + _MECAB_CHUNK]):
+            cells += parsed.split("\t")
+    return [cells[column :: len(columns)] for column in range(len(columns))]
 
 
 @cache
-def _mecab() -> tuple[Callable[[str], str], dict[str, str], dict[str, str]]:
-    """A parser to `word TAB context id TAB ...`, and each id's kind and class of word.
+def _mecab(columns: tuple[str, ...]) -> Callable[[str], str]:
+    """MeCab's nodes go stale at its next call, but text comes out in one step under the GIL.
 
-    The id implies the part of speech, and costs a third as much as reading the features.
+    So threads need no lock, and a fork cannot inherit one that is held.
     """
-    folder = Path(unidic_lite.DICDIR)
-    layout = r"%m\\t%phl\\t"
+    import fugashi
+
+    folder = _dictionary().as_posix()
+    known = "".join(rf"{column}\\t" for column in columns)
+    unknown = known.replace(_LEMMA, "")
     tagger = fugashi.GenericTagger(
-        f'-r "{folder.as_posix()}/mecabrc" -d "{folder.as_posix()}" '
-        f'-O "" -F "{layout}" -U "{layout}" -E ""'
+        f'-r "{folder}/mecabrc" -d "{folder}" -O "" -F "{known}" -U "{unknown}" -E ""'
     )
-    kinds, classes = {}, {}
-    for line in (folder / "left-id.def").read_text(encoding="utf-8").splitlines():
+    parse: Callable[[str], str] = tagger.parse
+    return parse
+
+
+class _Contexts(NamedTuple):
+    """What each of MeCab's context ids says of a word."""
+
+    kinds: dict[str, str]
+    classes: dict[str, str]
+
+
+@cache
+def _contexts() -> _Contexts:
+    contexts = _Contexts({}, {})
+    for line in (_dictionary() / "left-id.def").read_text(encoding="utf-8").splitlines():
         context, _, features = line.partition(" ")
         part, subpart, _, _, _, inflection, *_ = features.split(",")
-        classes[context] = f"{part} {subpart} {inflection[:3]}"
-        if features.startswith("名詞") and "副詞可能" not in features and "数詞" not in features:
-            kinds[context] = TOPIC
-        elif features.startswith(("名詞", "動詞,一般", "形容詞,一般", "形状詞,一般")):
-            kinds[context] = CONTENT
-        else:
-            kinds[context] = FUNCTION
-    return tagger.parse, kinds, classes
+        contexts.kinds[context] = _kind_of(features)
+        contexts.classes[context] = f"{part} {subpart} {inflection[:3]}"
+    return contexts
+
+
+def _kind_of(features: str) -> str:
+    if features.startswith("名詞") and "副詞可能" not in features and "数詞" not in features:
+        return TOPIC
+    has_content = features.startswith(("名詞", "動詞,一般", "形容詞,一般", "形状詞,一般"))
+    return CONTENT if has_content else FUNCTION
+
+
+def _dictionary() -> Path:
+    import unidic_lite
+
+    return Path(unidic_lite.DICDIR)

@@ -1,0 +1,81 @@
+"""Whether a sentence has the form of a question. Whether it is one, the models decide."""
+
+import re
+from enum import StrEnum
+
+from toikake.text.normal import normalise
+from toikake.text.words import english_forms
+
+QUESTION_MARKS = ("?", "？")
+ASKING_PART = 48  # characters: a Japanese sentence asks at its end
+
+
+class Mood(StrEnum):
+    """The values are part of the names of the CRFs' features."""
+
+    OPEN_QUESTION = "w"
+    CLOSED_QUESTION = "?"
+    REQUEST = "!"
+    DOUBT = "~"
+    STATEMENT = "."
+
+
+QUESTION_MOODS = frozenset([Mood.OPEN_QUESTION, Mood.CLOSED_QUESTION])
+
+
+def has_question_mark(text: str) -> bool:
+    return any(mark in text for mark in QUESTION_MARKS)
+
+
+def asks(sentence: str, lang: str) -> bool:
+    """Whether it is worded as a question, with a mark or without."""
+    return has_question_mark(sentence) or mood_of(normalise(sentence), lang) in QUESTION_MOODS
+
+
+def mood_of(normalised: str, lang: str) -> Mood:
+    return _japanese_mood(normalised) if lang == "ja" else _english_mood(normalised)
+
+
+_ENGLISH_ASKS = re.compile(
+    r"(?:(?:and|also|but|so),? )?"
+    r"(?:how|what'?s?|why|where|which|who|is|are|can|could|does|do|did|should|would|will|any\w*) "
+)
+_ENGLISH_REQUESTS = re.compile("wonder|to know|looking for|please|help|appreciate|advice|suggest")
+_ENGLISH_DOUBTS = re.compile("question|need|not sure|understand|curious|trying to|want|like to")
+_ENGLISH_OPEN = frozenset(["how", "what", "what's", "whats", "why", "where", "which", "who"])
+_OPENING_WORDS = 6  # room for "and if so, then how"
+
+
+def _english_mood(text: str) -> Mood:
+    if "?" in text or _ENGLISH_ASKS.match(text):
+        is_closed = _ENGLISH_OPEN.isdisjoint(english_forms(text)[:_OPENING_WORDS])
+        return Mood.CLOSED_QUESTION if is_closed else Mood.OPEN_QUESTION
+    if _ENGLISH_REQUESTS.search(text):
+        return Mood.REQUEST
+    return Mood.DOUBT if _ENGLISH_DOUBTS.search(text) else Mood.STATEMENT
+
+
+_JAPANESE_ASKS = re.compile(
+    r"\?|[すうんのた]か(?![らもっとりえけわ])|かな[^いりくか]|かな?[。. ]*$|かしら|かね"
+)
+_JAPANESE_REQUESTS = re.compile(
+    "教え|おしえ|教[授示]|知りた|探して|アドバイス|願|おねが|求め[よて]|意見|さい|助か|幸い"
+)
+_JAPANESE_DOUBTS = re.compile(
+    "[わ分解判]か?[りら][まずな]|困|悩|迷っ|気にな|たいで|[欲ほ]しい|よね|でしょ|疑問|どう|なの|なぜ|何故|嬉し|うれし|[きせえけ]ません"
+)
+_JAPANESE_OPEN = re.compile(
+    "(?:ど[うのれこちんっ]|なぜ|なん[でてと]|何|誰|いつ|いくら|いかが)(?![かも])"
+)
+# Characters from the end. Further in, か and どう belong to a clause that the sentence only quotes.
+_FINAL_PARTICLES, _FINAL_CLAUSE = 16, 24
+
+
+def _japanese_mood(text: str) -> Mood:
+    end = text[-ASKING_PART:]
+    if _JAPANESE_ASKS.search(end[-_FINAL_PARTICLES:]):
+        return Mood.OPEN_QUESTION if _JAPANESE_OPEN.search(end) else Mood.CLOSED_QUESTION
+    if _JAPANESE_REQUESTS.search(end):
+        return Mood.REQUEST
+    doubts = "?" in end or _JAPANESE_DOUBTS.search(end[-_FINAL_CLAUSE:])
+    return Mood.DOUBT if doubts else Mood.STATEMENT

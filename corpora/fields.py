@@ -3,13 +3,13 @@
 import json
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from toikake.core.errors import CallError, RecordError
-from toikake.core.records import POSTS, Fields, Kind
+from toikake.core.records import POSTS, Fields, Kind, Raw
 
 # Ordinary names for each field, best first, as `_plain` spells them.
 _QUESTION = "question questiontext 質問 質問文 質問内容 questions query"
@@ -56,6 +56,19 @@ def check_columns(kind: Kind, columns: Mapping[str, str]) -> None:
 def find_places(keys: Sequence[str], kind: Kind, columns: Mapping[str, str]) -> Places:
     """Where each field is. Raises RecordError unless the kind's needs are met."""
     return _find_places(tuple(keys), kind, tuple(columns.items()))
+
+
+def with_names(raws: Iterable[Raw], kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
+    """For records that bring their own keys: once parsed, each has the kind's fields too."""
+    parse = partial(_parse_and_name, kind, columns)
+    return (Raw(raw.line, parse, (raw.parse, raw.content), raw.size) for raw in raws)
+
+
+def _parse_and_name(
+    kind: Kind, columns: Mapping[str, str], inner: tuple[Callable[[Any], Fields], Any]
+) -> Fields:
+    parse, content = inner
+    return with_own_names(parse(content), kind, columns)
 
 
 def with_own_names(record: Fields, kind: Kind, columns: Mapping[str, str]) -> Fields:
@@ -153,12 +166,14 @@ def name_fields(record: Fields, places: Places, keep: bool) -> Fields:
         return record
     fields = {field: record.get(keys[0]) for field, keys in places.items()}
     if "replies" in places and not (keep and places["replies"] == ("replies",)):
-        fields["replies"] = [r for key in places["replies"] for r in _replies(key, record.get(key))]
+        fields["replies"] = [
+            r for key in places["replies"] for r in replies_in(key, record.get(key))
+        ]
     used = {key for f, keys in places.items() for key in keys if not keep or _plain(key) == f}
     return fields | {k: v for k, v in record.items() if k not in used and k not in fields}
 
 
-def _replies(key: str, value: Any) -> list[Any]:
+def replies_in(key: str, value: Any) -> list[Any]:
     if isinstance(value, str) and value.startswith(('[{"', '["', "[]")):
         with suppress(ValueError, RecursionError):  # a list, written into a cell as JSON
             value = json.loads(value)

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toikake.core.errors import CallError
+from toikake.core.post import Source
 from toikake.core.records import Format
 
 STANDARD_INPUT = Path("-")
+PIPE_NAME = "<stdin>"
+_PIPE_PATHS = ("/dev/stdin", "/dev/fd/")
 UNFINISHED = ".unfinished"  # the suffix of a stopped run's folder
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".7z")
 SUFFIXES: dict[str, Format | None] = {
@@ -53,6 +56,19 @@ def find_files(inputs: Iterable[str | Path], any_suffix: bool = False) -> Found:
         for file in readable:
             files.setdefault(file.resolve(), file)
     return Found(tuple(files.values()), tuple(passed_over))
+
+
+def source_of(file: str) -> Source:
+    """Where the posts of a file, named as in a position, come from."""
+    if file == PIPE_NAME or file.startswith(_PIPE_PATHS):
+        return Source("-", "-")
+    path = Path(file)
+    if path.name.lower().startswith("posts.xml"):  # every Stack Exchange site calls it so
+        path = path.parent
+    name, key = (
+        os.fsencode(one).decode(errors="backslashreplace") for one in (path, path.resolve())
+    )
+    return Source(name, key)
 
 
 def plain_suffix(name: str) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from toikake.core.errors import CallError, InputError, RecordError
+from toikake.core.post import Source, sourced
 from toikake.core.records import (
     AS_WRITTEN,
     POSTS,
@@ -22,12 +23,12 @@ from toikake.core.records import (
     Reject,
 )
 from toikake.corpora.fields import REPLIES, check_columns, with_own_names
-from toikake.corpora.finding import find_files
+from toikake.corpora.finding import find_files, source_of
 from toikake.corpora.formats import binary_tables, json_records, stackexchange, tables, text, yahoo
 from toikake.corpora.formats.detection import detect_format, json_layout
 from toikake.corpora.formats.forums import forum_post
-from toikake.corpora.reply_join import JOINING, Thread, Threads, open_threads, parse_thread
-from toikake.corpora.sources import Source, Watch, open_source
+from toikake.corpora.reply_join import JOINING, ReplyJoin, Thread, open_join, parse_thread
+from toikake.corpora.sources import InputFile, Watch, open_source
 
 Inputs = str | Path | Iterable[str | Path]
 
@@ -40,6 +41,7 @@ class Entry(NamedTuple):
     number: int  # from 1, over all files
     file: str
     raw: Raw
+    source: Source = Source()
 
     @property
     def position(self) -> Position:
@@ -49,8 +51,8 @@ class Entry(NamedTuple):
         """Raises RecordError."""
         fields = self.raw.parse(self.raw.content)
         if fields.get("id") is None and ("title" in fields or "body" in fields):
-            return {"id": Numbered(self.number)} | {k: v for k, v in fields.items() if k != "id"}
-        return fields
+            fields = {"id": Numbered(self.number)} | {k: v for k, v in fields.items() if k != "id"}
+        return sourced(fields, self.source)
 
 
 def read_records(
@@ -97,8 +99,10 @@ def scan(
         entries = _with_replies(files, options.replies, kind, options, watch)
     else:
         entries = _scan_files(files, kind, options, watch)
+    named = Source(options.source, options.source) if options.source else None
+    find_source = lru_cache(maxsize=1)(source_of)
     for number, (file, raw) in enumerate(entries, 1):
-        yield Entry(number, file, raw)
+        yield Entry(number, file, raw, named or find_source(file))
 
 
 def _scan_files(
@@ -118,7 +122,7 @@ def _report_file(watch: Watch, index: int, files: int, share: float | None, acti
     watch.report(None if share is None else (index + share) / files, activity)
 
 
-def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[Raw]:
+def _read_source(source: InputFile, kind: Kind, options: ReadOptions) -> Iterator[Raw]:
     columns = options.columns
     format = options.format or detect_format(source, bool(columns))
     if format in ("reddit", "discourse"):
@@ -155,7 +159,7 @@ def _read_source(source: Source, kind: Kind, options: ReadOptions) -> Iterator[R
     return (Raw(raw.line, naming, raw[1:3], raw.size) for raw in raws)
 
 
-def _read_plain(source: Source, kind: Kind, format: Format, told: bool) -> Iterator[Raw]:
+def _read_plain(source: InputFile, kind: Kind, format: Format, told: bool) -> Iterator[Raw]:
     if not told and tables.has_headings(source, kind):  # Excel's "Unicode text" is TSV in a .txt
         return tables.read_delimited(source, kind, {}, "\t")
     required = (kind.otherwise or kind).required
@@ -188,29 +192,29 @@ def _with_replies(
     reply_options = ReadOptions(encoding=options.encoding, columns=options.reply_columns)
     posts = _scan_files(files, kind, options, joining)
     rows = _scan_files(find_files([replies]).files, REPLIES, reply_options, joining)
-    with open_threads(str(replies), watch) as threads:
-        if not threads.is_filled:
+    with open_join(str(replies), watch) as join:
+        if not join.is_filled:
             tagged = chain(zip(repeat(True), posts), zip(repeat(False), rows))
             for number, (is_post, (file, raw)) in enumerate(tagged, 1):
-                if number > threads.last_number:
-                    _add_row(threads, number, Position(file, raw.line), raw, is_post)
-        for position, thread in threads:
+                if number > join.last_number:
+                    _add_row(join, number, Position(file, raw.line), raw, is_post)
+        for position, thread in join:
             yield position.file, Raw(position.line, _parse_joined, thread, sum(map(len, thread)))
 
 
-def _add_row(threads: Threads, number: int, position: Position, raw: Raw, is_post: bool) -> None:
+def _add_row(join: ReplyJoin, number: int, position: Position, raw: Raw, is_post: bool) -> None:
     try:
         fields = raw.parse(raw.content)
         if not is_post:
-            threads.add_reply(number, fields["post"], _reply(fields))
+            join.add_reply(number, fields["post"], _reply(fields))
         elif fields.get("id") is None:
             raise RecordError(
                 "no `id` to join its replies by; say where it is with --columns id=NAME"
             )
         else:
-            threads.add_post(number, position, fields)
+            join.add_post(number, position, fields)
     except RecordError as error:
-        threads.add_reject(number, position, str(error))
+        join.add_reject(number, position, str(error))
 
 
 def _reply(row: Fields) -> Fields:

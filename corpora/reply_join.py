@@ -26,7 +26,7 @@ _SCHEMA = """
 Thread = list[str]  # a post, then its replies, each as JSON
 
 
-class Threads:
+class ReplyJoin:
     """Rows are added under rising numbers; an earlier run added those up to `last_number`."""
 
     def __init__(self, database: sqlite3.Connection, watch: Watch) -> None:
@@ -86,13 +86,13 @@ class Threads:
 
 
 @contextmanager
-def open_threads(name: str, watch: Watch) -> Iterator[Threads]:
+def open_join(name: str, watch: Watch) -> Iterator[ReplyJoin]:
     """Kept in the run's scratch folder if it has one, and else in a file that SQLite removes."""
     digest = hashlib.sha256(_json(name).encode(errors="replace")).hexdigest()[:16]
     path = watch.scratch / f"threads-{digest}.db" if watch.scratch else ""
     try:
         with closing(sqlite3.connect(path)) as database:
-            yield Threads(database, watch)
+            yield ReplyJoin(database, watch)
     except sqlite3.Error as error:
         place = watch.scratch or "the temporary folder (TMPDIR)"
         raise InputError(f"{name}: cannot join its replies in {place}: {error}") from error

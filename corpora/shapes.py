@@ -8,6 +8,7 @@ OutputFormat = Literal["jsonl", "csv", "tsv", "parquet"]
 # str, int, float or bool; [Column] for a list; {name: Column} for a record. Any may be null.
 Column: TypeAlias = "type | list[Column] | Mapping[str, Column]"
 EXTRA = "extra"
+INDEX = "index"  # in CSV, the place of a row's segment or match in its list
 
 
 @dataclass(frozen=True)

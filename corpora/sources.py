@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS
-from toikake.corpora.finding import COMPRESSED, STANDARD_INPUT, plain_suffix
+from toikake.corpora.finding import COMPRESSED, PIPE_NAME, STANDARD_INPUT, plain_suffix
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -45,7 +45,7 @@ class Watch:
     scratch: Path | None = None
 
 
-class Source(io.RawIOBase):
+class InputFile(io.RawIOBase):
     """A stream of bytes whose start can be looked at before it is read."""
 
     def __init__(self, name: str, stream: Any, share: Callable[[], float | None]) -> None:
@@ -158,25 +158,25 @@ def damaged(name: str, cause: object) -> InputError:
 
 
 def source_name(path: Path) -> str:
-    return "<stdin>" if path == STANDARD_INPUT else str(path)
+    return PIPE_NAME if path == STANDARD_INPUT else str(path)
 
 
 @contextmanager
-def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Source]:
+def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[InputFile]:
     name = source_name(path)
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         size = _size(file)
-        source = Source(name, file, lambda: min(1, file.tell() / size) if size else None)
+        source = InputFile(name, file, lambda: min(1, file.tell() / size) if size else None)
         magic = source.first_block()
         if magic.startswith(b"7z\xbc\xaf"):
             from toikake.corpora.sevenzip import open_member
 
             member, stream, share = stack.enter_context(open_member(path, name))
-            source = Source(name, stream, share)
+            source = InputFile(name, stream, share)
             source.suffix = plain_suffix(member)
         elif stream := _decompressed(source, magic):
-            source = Source(name, stream, source._share)
+            source = InputFile(name, stream, source._share)
         elif size and path != STANDARD_INPUT:
             source.seekable_file = path
         source.watch, source.encoding = watch, encoding

@@ -19,13 +19,15 @@ from typing import IO, Any
 
 from toikake.core.errors import CallError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields
+from toikake.corpora.fields import replies_in
 from toikake.corpora.finding import plain_suffix
-from toikake.corpora.shapes import EXTRA, Column, OutputFormat, Shape, conform
+from toikake.corpora.shapes import EXTRA, INDEX, Column, OutputFormat, Shape, conform
 from toikake.corpora.sources import zstd
 
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_FORMULA = re.compile(r"[\t\r\n]|[\s\0]*[=+\-@＝＋－＠]")
+# A cell that already starts with apostrophes gets one more, so that reading can take one off.
+FORMULA = re.compile(r"'*(?:[\t\r\n]|[\s\0]*[=+\-@＝＋－＠])")
 _FORMATS: dict[str, OutputFormat] = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet"}
 _NOT_WRITTEN = (".xlsx", ".xls", ".xml", ".html", ".zip", ".7z")
 _COMPRESSORS: dict[str, Any] = {
@@ -53,16 +55,22 @@ class Writer:
         names = list(_cells(self.shape.columns, None))
         if self.shape.rows:
             own = _cells(self._row_columns(), None)
-            names += ["index", *(f"{self.shape.rows}.{n}" if n in names else n for n in own)]
+            names += [INDEX, *(f"{self.shape.rows}.{n}" if n in names else n for n in own)]
+        if "replies" in self.shape.columns:
+            names.append("replies")
         return "\ufeff".encode() + self._csv([[*names, EXTRA]])  # Excel needs the mark
 
     def encode(self, record: Fields) -> bytes:
         if self.format == "jsonl":
             return json_line(record)
+        last = []
+        if self.format != "parquet" and "replies" in self.shape.columns:
+            last.append(_replies_cell(record.get("replies")))
+            record = {**record, "replies": None}
         columns, rest = conform(self.shape.columns, record)
         if self.format == "parquet":
             return json_line({**columns, EXTRA: _json(rest) if rest else None})
-        return self._csv(self._rows(columns, _json(rest) if rest else None))
+        return self._csv(self._rows(columns, [*last, _json(rest) if rest else None]))
 
     def pack(self, encoded: IO[bytes], file: IO[bytes]) -> None:
         if self.compression:
@@ -77,17 +85,17 @@ class Writer:
         item: Any = self.shape.columns[self.shape.rows or ""]
         return dict(item[0])
 
-    def _rows(self, record: Fields, extra: str | None) -> Iterator[list[Any]]:
+    def _rows(self, record: Fields, last: list[str | None]) -> Iterator[list[Any]]:
         shared = list(_cells(self.shape.columns, record).values())
         if not self.shape.rows:
-            yield [*shared, extra]
+            yield [*shared, *last]
             return
         items = record[self.shape.rows] or [None]  # with no items, a record still gets its row
-        if len(items) * len(str([shared, extra])) > MAX_RECORD_CHARACTERS:
+        if len(items) * len(str([shared, last])) > MAX_RECORD_CHARACTERS:
             raise RecordError(f"as {len(items):,} rows of CSV, {TOO_LONG}; write JSON Lines")
         for index, item in enumerate(items):
             own = _cells(self._row_columns(), item).values()
-            yield [*shared, None if item is None else index, *own, extra]
+            yield [*shared, None if item is None else index, *own, *last]
 
     def _csv(self, rows: Any) -> bytes:
         text = io.StringIO()
@@ -140,6 +148,16 @@ def _cells(columns: Mapping[str, Column], record: Fields | None) -> Fields:
     return cells
 
 
+def _replies_cell(replies: Any) -> str | None:
+    """A lone text as it is, for people to read; anything more as JSON."""
+    if not replies:
+        return None
+    match replies:
+        case [{"text": str(text)}] if replies_in("replies", text) == replies:
+            return text
+    return _json(replies)
+
+
 def _as_text(cell: object) -> object:
     """Keep a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

@@ -15,15 +15,16 @@ from toikake.core.errors import CallError, InputError, RecordError
 from toikake.core.records import Fields, Kind, Raw
 from toikake.corpora.fields import find_places
 from toikake.corpora.formats.delimited import Row
+from toikake.corpora.formats.own_tables import is_own_table, restored
 from toikake.corpora.formats.tables import read_rows
-from toikake.corpora.sources import Source, damaged
+from toikake.corpora.sources import InputFile, damaged
 
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; its texts are held in memory
 _MOST_PADDING = 256  # rows get the sheet's width, so a note beside the table is just a column
 _EXCEL_ESCAPE = re.compile("_x(00[01][0-9A-F])_")  # a control character, as in a pasted line break
 
 
-def read_workbook(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
+def read_workbook(source: InputFile, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
     """Every visible sheet that has the headings."""
     import openpyxl
 
@@ -62,7 +63,7 @@ def _check_workbook(file: IO[bytes], name: str) -> None:
         )
 
 
-def _sheet_rows(sheet: Any, source: Source) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, source: InputFile) -> Iterator[Row]:
     stated, width = sheet.max_row, min(sheet.max_column or 0, _MOST_PADDING)
     sheet.reset_dimensions()  # some programs state too few rows, and the rest would be lost
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -76,7 +77,7 @@ def _cell_text(cell: object) -> str:
     return "" if cell is None else _EXCEL_ESCAPE.sub(lambda m: chr(int(m[1], 16)), str(cell))
 
 
-def read_parquet(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
+def read_parquet(source: InputFile, kind: Kind, columns: Mapping[str, str]) -> Iterator[Raw]:
     import pyarrow
     from pyarrow import parquet
 
@@ -84,18 +85,26 @@ def read_parquet(source: Source, kind: Kind, columns: Mapping[str, str]) -> Iter
     with _seekable(source) as file:
         try:
             table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-            if "post_stream" not in (names := table.schema_arrow.names):
+            names = table.schema_arrow.names
+            # pandas drops the metadata of a file that it saves again.
+            is_own = b"toikake.format" in (table.schema_arrow.metadata or {}) or is_own_table(names)
+            parse = _parse_own_row if is_own else _parse_parquet_row
+            if "post_stream" not in names:
                 find_places(names, kind, columns)
             for batch in table.iter_batches(batch_size=256, use_threads=False):
                 size = batch.nbytes // (len(batch) or 1)
                 for row in batch.to_pylist():
                     number += 1
                     source.watch.report(number / table.metadata.num_rows, "")
-                    yield Raw(number, _parse_parquet_row, row, size)
+                    yield Raw(number, parse, row, size)
         except RecordError as error:
             raise CallError(f"{source.name}: {error}") from None
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise damaged(source.name, error) from error
+
+
+def _parse_own_row(row: Fields) -> Fields:
+    return restored(_parse_parquet_row(row))
 
 
 def _parse_parquet_row(row: Fields) -> Fields:
@@ -117,7 +126,7 @@ def _as_json(value: Any) -> Any:
 
 
 @contextmanager
-def _seekable(source: Source) -> Iterator[IO[bytes]]:
+def _seekable(source: InputFile) -> Iterator[IO[bytes]]:
     """Both formats keep their table of contents at the end."""
     if source.seekable_file:
         with source.seekable_file.open("rb") as file:

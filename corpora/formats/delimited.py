@@ -74,5 +74,9 @@ def _is_several_rows(cells: list[str], lines: list[str | None]) -> bool:
     return tabs == {len(cells) - 1} != {0}
 
 
+def is_filled(cells: Iterable[str]) -> bool:
+    return any(cell.strip(" \t\r\n\u3000\xa0\ufeff\x1a") for cell in cells)
+
+
 def unquoted_cells(line: str) -> list[str]:
     return line.rstrip("\r\n").split("\t")

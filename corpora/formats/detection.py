@@ -7,7 +7,7 @@ from toikake.core.errors import InputError
 from toikake.core.records import Format
 from toikake.corpora.finding import SUFFIXES
 from toikake.corpora.formats.json_records import LIST_KEY
-from toikake.corpora.sources import Source
+from toikake.corpora.sources import InputFile
 
 _FOREIGN = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx or CSV",
@@ -21,7 +21,7 @@ _OPENLIVEQ = re.compile(r"OLQ-\d+\t\d+\t")
 _XML_ROOT = re.compile(r"<(?![?!])([\w:.-]+)")
 
 
-def detect_format(source: Source, has_columns: bool = False) -> Format:
+def detect_format(source: InputFile, has_columns: bool = False) -> Format:
     """With a column map, what is no other format is a table."""
     if source.first_block().startswith(b"PAR1"):
         return "parquet"
@@ -51,7 +51,7 @@ def detect_format(source: Source, has_columns: bool = False) -> Format:
     return "text"
 
 
-def json_layout(source: Source) -> Format:
+def json_layout(source: InputFile) -> Format:
     """Whether each line is a record, or values may run over several lines."""
     first, _, rest = _head(source).partition("\n")
     first, named = first.strip(), SUFFIXES.get(source.suffix)
@@ -65,7 +65,7 @@ def json_layout(source: Source) -> Format:
     return "json" if is_document else "jsonl"
 
 
-def _head(source: Source) -> str:
+def _head(source: InputFile) -> str:
     """Good enough to see marks in, whatever the encoding turns out to be."""
     head = source.first_block()
     if not re.match(rb'\{".*\}\r?\n', head):  # a whole record, maybe from a pipe that stays open
@@ -74,7 +74,7 @@ def _head(source: Source) -> str:
     return text.lstrip("\ufeff \t\r\n")
 
 
-def _xml_format(head: str, source: Source) -> Format | None:
+def _xml_format(head: str, source: InputFile) -> Format | None:
     root = _XML_ROOT.search(re.sub(r"<!--.*?(-->|$)", "", head, flags=re.DOTALL))
     name = root[1] if root else ""
     if name in ("posts", "row"):

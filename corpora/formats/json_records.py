@@ -7,7 +7,7 @@ from typing import Any
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_NESTING, MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Raw, refused
-from toikake.corpora.sources import BLOCK, Source, bounded_lines, check_decoded
+from toikake.corpora.sources import BLOCK, InputFile, bounded_lines, check_decoded
 
 # pandas and Python write a missing value as NaN.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
@@ -22,7 +22,7 @@ _TO_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}])', r
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,"\[\]{}]++(?=[\s,"\[\]{}])', re.DOTALL)
 
 
-def read_json_lines(source: Source) -> Iterator[Raw]:
+def read_json_lines(source: InputFile) -> Iterator[Raw]:
     for number, line in enumerate(bounded_lines(source.text(source.unicode_encoding())), 1):
         if line is None:
             yield refused(number, TOO_LONG)
@@ -58,7 +58,7 @@ def _depth(value: Any) -> int:
     return depth
 
 
-def read_json(source: Source) -> Iterator[Raw]:
+def read_json(source: InputFile) -> Iterator[Raw]:
     values = _Values(source)
     while mark := values.next_mark():
         if mark == "[":
@@ -92,7 +92,7 @@ def _unwrapped(raw: Raw) -> Iterator[Raw]:
 class _Values:
     """Cuts values out of a stream by their brackets alone, so that a bad one spoils no other."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self._name = source.name
         self._text = source.text(source.unicode_encoding())
         self._buffer, self._at, self._line = "", 0, 1

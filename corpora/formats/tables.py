@@ -7,10 +7,11 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from toikake.core.errors import CallError, InputError, RecordError
-from toikake.core.records import TOO_LONG, Fields, Kind, Raw, refused
-from toikake.corpora.fields import Places, find_places, name_fields
-from toikake.corpora.formats.delimited import Row, delimited_rows, unquoted_cells
-from toikake.corpora.sources import Source, bounded_lines, check_decoded
+from toikake.core.records import AS_WRITTEN, QUESTIONS, TOO_LONG, Fields, Kind, Raw, refused
+from toikake.corpora.fields import Places, find_places, name_fields, with_names
+from toikake.corpora.formats.delimited import Row, delimited_rows, is_filled, unquoted_cells
+from toikake.corpora.formats.own_tables import is_own_table, read_own_rows, unguarded
+from toikake.corpora.sources import InputFile, bounded_lines, check_decoded
 
 _DELIMITERS = ",\t;|"
 _TOP_ROWS = 20  # the headings are among the first so many rows that hold anything
@@ -31,7 +32,7 @@ class Layout:
         check_decoded("".join(cells))
         texts = [keys[0] for field, keys in self.places.items() if field not in ("id", "topic")]
         too_few = texts and not any(key in texts for key in self.headings[: len(cells)])
-        if too_few or _is_filled(cells[width:]):
+        if too_few or is_filled(cells[width:]):
             raise RecordError(
                 f"{len(cells)} cells where the table has {width} columns; "
                 "put quotes around a cell that holds a delimiter or a line break"
@@ -50,7 +51,7 @@ class Layout:
 
 
 def read_delimited(
-    source: Source, kind: Kind, columns: Mapping[str, str], usual: str
+    source: InputFile, kind: Kind, columns: Mapping[str, str], usual: str
 ) -> Iterator[Raw]:
     """`usual` is the delimiter that the file's name suggests."""
     delimiter = max(usual + _DELIMITERS, key=lambda d: _fit(source, kind, columns, d))
@@ -60,7 +61,7 @@ def read_delimited(
     return read_rows(rows, kind, columns, source.name)
 
 
-def has_headings(source: Source, kind: Kind) -> bool:
+def has_headings(source: InputFile, kind: Kind) -> bool:
     """Whether what might be plain text is a table: it names two fields, or one among tabs."""
     fits = {delimiter: _fit(source, kind, {}, delimiter) for delimiter in _DELIMITERS}
     return max(fits.values()).named > 1 or fits["\t"][:2] == (1, 1)
@@ -74,7 +75,7 @@ class _Fit(NamedTuple):
     spaced: bool = False  # as in `id, title, body`
 
 
-def _fit(source: Source, kind: Kind, columns: Mapping[str, str], delimiter: str) -> _Fit:
+def _fit(source: InputFile, kind: Kind, columns: Mapping[str, str], delimiter: str) -> _Fit:
     head = io.StringIO(source.head().decode(source.guess_encoding(), "replace"), newline="")
     try:
         top = _top(delimited_rows(head, delimiter, source.name))
@@ -88,7 +89,7 @@ def _fit(source: Source, kind: Kind, columns: Mapping[str, str], delimiter: str)
     return _Fit(len(layout.places), width > 1, spaced)
 
 
-def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
+def read_openliveq(source: InputFile, kind: Kind) -> Iterator[Raw]:
     """NTCIR OpenLiveQ's twelve columns of Chiebukuro questions, with no headings or quotes."""
     headings = tuple(_OPENLIVEQ.split())
     try:
@@ -98,7 +99,7 @@ def read_openliveq(source: Source, kind: Kind) -> Iterator[Raw]:
     for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
         if line is None:
             yield refused(number, TOO_LONG)
-        elif _is_filled(cells := unquoted_cells(line)):
+        elif is_filled(cells := unquoted_cells(line)):
             if len(cells) < len(headings) - 1:
                 yield refused(number, f"{len(cells)} of OpenLiveQ's 12 cells; fix or remove it")
             else:
@@ -111,22 +112,26 @@ def read_rows(
     rows = iter(rows)
     if not (top := _top(rows)):
         return
+    if isinstance(headings := top[0][1], list) and is_own_table(headings):
+        top, rows = list(unguarded(top)), unguarded(rows)
+        # Where questions are wanted, each row of `segment`'s table is one.
+        if not columns and not (kind == QUESTIONS and "core" in headings):
+            yield from with_names(read_own_rows(headings, chain(top, rows)), kind, columns)
+            return
+    if kind == AS_WRITTEN:
+        raise InputError(f"{name}: a table that toikake did not write; give a command's results")
     layout = _layout(top, kind, columns, name)
     for line, cells in chain(top, rows):
         if line < layout.first_line or cells == layout.heading_row:  # files joined by `cat`
             continue
         if isinstance(cells, str):
             yield refused(line, cells)
-        elif _is_filled(cells):
+        elif is_filled(cells):
             yield Raw(line, layout.parse, cells, sum(map(len, cells)))
 
 
 def _top(rows: Iterator[Row]) -> list[Row]:
-    return list(islice((row for row in rows if _is_filled(row[1])), _TOP_ROWS))
-
-
-def _is_filled(cells: Iterable[str]) -> bool:
-    return any(cell.strip(" \t\r\n\u3000\xa0\ufeff\x1a") for cell in cells)
+    return list(islice((row for row in rows if is_filled(row[1])), _TOP_ROWS))
 
 
 def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -> Layout:

@@ -6,10 +6,10 @@ from functools import partial
 from toikake.core.errors import RecordError
 from toikake.core.post import MAX_POST_CHARACTERS
 from toikake.core.records import TOO_LONG, Fields, Raw, refused
-from toikake.corpora.sources import Source, bounded_lines, check_decoded
+from toikake.corpora.sources import InputFile, bounded_lines, check_decoded
 
 
-def read_text(source: Source, field: str) -> Iterator[Raw]:
+def read_text(source: InputFile, field: str) -> Iterator[Raw]:
     text = source.text(source.guess_encoding()).read(MAX_POST_CHARACTERS + 3)
     if len(text) > MAX_POST_CHARACTERS + 2:  # room for the last line's end
         yield refused(
@@ -21,16 +21,16 @@ def read_text(source: Source, field: str) -> Iterator[Raw]:
         yield Raw(1, partial(_parse, field), text, len(text))
 
 
-def read_lines(source: Source, field: str) -> Iterator[Raw]:
+def read_lines(source: InputFile, field: str) -> Iterator[Raw]:
     return _read_lines(source, partial(_parse, field))
 
 
-def read_trec(source: Source) -> Iterator[Raw]:
+def read_trec(source: InputFile) -> Iterator[Raw]:
     """Li and Roth's typed questions: `DESC:manner How do kettles work ?`."""
     return _read_lines(source, _parse_trec)
 
 
-def _read_lines(source: Source, parse: Callable[[str], Fields]) -> Iterator[Raw]:
+def _read_lines(source: InputFile, parse: Callable[[str], Fields]) -> Iterator[Raw]:
     for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
         if line is None:
             yield refused(number, TOO_LONG)

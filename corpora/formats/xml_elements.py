@@ -10,7 +10,7 @@ from lxml import etree
 
 from toikake.core.errors import RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG
-from toikake.corpora.sources import BLOCK, Source, check_decoded, damaged
+from toikake.corpora.sources import BLOCK, InputFile, check_decoded, damaged
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding=.(?i:(shift_jis|euc-jp|iso-8859-1|windows-1252))\b")
@@ -28,7 +28,7 @@ _STAND_IN = 0x10FF00
 _RESTORED = {_STAND_IN + code: code for code in range(32)}
 
 
-def cut_elements(source: Source, tag: str, root: str) -> Iterator[tuple[int, str]]:
+def cut_elements(source: InputFile, tag: str, root: str) -> Iterator[tuple[int, str]]:
     """The line of each <tag>, and the text from it up to the next one."""
     pieces = _pieces(source, tag)
     line, last = next(pieces)
@@ -44,7 +44,7 @@ def cut_elements(source: Source, tag: str, root: str) -> Iterator[tuple[int, str
         raise damaged(f"{source.name}:{line}", f"it ends before </{root}>")
 
 
-def cut_rows(source: Source, root: str) -> Iterator[tuple[int, str]]:
+def cut_rows(source: InputFile, root: str) -> Iterator[tuple[int, str]]:
     """Each <row ... />, and also any stray text between them, which may be what is left of one."""
     for line, piece in cut_elements(source, "row", root):
         yield line, piece
@@ -54,7 +54,7 @@ def cut_rows(source: Source, root: str) -> Iterator[tuple[int, str]]:
             yield line + piece.count("\n", 0, filler.end()), piece[filler.end() :]
 
 
-def _pieces(source: Source, tag: str) -> Iterator[tuple[int, str]]:
+def _pieces(source: InputFile, tag: str) -> Iterator[tuple[int, str]]:
     """Cut before each <tag>. Of a piece that is too long, only enough to show that is kept."""
     declared = not source.encoding and _DECLARED.match(source.head())
     text = source.text(declared[1].decode() if declared else source.unicode_encoding())

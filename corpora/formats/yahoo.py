@@ -6,10 +6,10 @@ from toikake.core.errors import RecordError
 from toikake.core.records import Fields, Raw
 from toikake.corpora.formats.xml_elements import cut_elements, parse_element, restored
 from toikake.corpora.html_text import html_to_text
-from toikake.corpora.sources import Source
+from toikake.corpora.sources import InputFile
 
 
-def read_yahoo(source: Source) -> Iterator[Raw]:
+def read_yahoo(source: InputFile) -> Iterator[Raw]:
     for line, piece in cut_elements(source, "document", "ystfeed"):
         yield Raw(line, _parse, piece, len(piece))
 

@@ -16,15 +16,16 @@ def read(
     columns: Mapping[str, str | int] | None = None,
     replies: str | Path | None = None,
     reply_columns: Mapping[str, str | int] | None = None,
+    source: str | None = None,
     on_reject: Callable[[Reject], object] | None = None,
 ) -> Iterator[Fields]:
     """Stream the posts of files, folders or globs, in any format that the commands read.
 
+    Each remembers its file, or `source`, so that two files may use the same ids.
     A bad record is given to `on_reject`, or without it raises InputError.
     """
-    options = ReadOptions(
-        format, encoding, _texts(columns), Path(replies) if replies else None, _texts(reply_columns)
-    )
+    joined = Path(replies) if replies else None
+    options = ReadOptions(format, encoding, _texts(columns), joined, _texts(reply_columns), source)
     for item in read_records(inputs, POSTS, options):
         if isinstance(item, Record):
             yield item.fields

@@ -84,6 +84,14 @@ def _run_options(
             help="Where the fields of --replies are: post=2,text=4,id=1,accepted=5.",
         ),
     ] = None,
+    source: Annotated[
+        str | None,
+        _option(
+            "--source",
+            metavar="NAME",
+            help="What to call the input, instead of its path. Ids count within one source.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         _option(
@@ -105,7 +113,7 @@ def _run_options(
     ] = None,
 ) -> RunOptions:
     reading = ReadOptions(
-        format, encoding, _column_map(columns), replies, _column_map(reply_columns)
+        format, encoding, _column_map(columns), replies, _column_map(reply_columns), source
     )
     return RunOptions(
         tuple(inputs), reading, None if output == Path("-") else output, to, workers, ray

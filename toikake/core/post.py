@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from toikake.core.details import POST_DETAILS, REPLY_DETAILS, typed_details
 from toikake.core.errors import RecordError
 
 MAX_POST_CHARACTERS = 200_000  # of title and body together; Stack Exchange allows 30,000
@@ -17,6 +18,10 @@ class Reply:
     text: str
     id: str | int | None = None
     accepted: bool | None = None
+    votes: int | None = None
+    created: str | None = None  # ISO 8601
+    url: str | None = None
+    by_asker: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +35,19 @@ class Source:
 class Sourced(dict[str, Any]):
     """A record that knows its source, without a key that would pass through to the output."""
 
-    source: Source
+    source: Source = Source()
+
+    def copy(self) -> "Sourced":
+        return sourced(self, self.source)
+
+    def __or__(self, other: Any) -> "Sourced":  # type: ignore[override]
+        return sourced({**self, **other}, self.source)
+
+
+def sourced(fields: Mapping[str, Any], source: Source) -> Sourced:
+    record = Sourced(fields)
+    record.source = source
+    return record
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +60,11 @@ class Post:
     # The record that the post was read from, whose other keys pass through to the output.
     record: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     source: Source = field(default=Source(), repr=False, compare=False)
+    votes: int | None = None
+    views: int | None = None
+    created: str | None = None  # ISO 8601
+    url: str | None = None
+    duplicate_of: tuple[str | int, ...] = ()  # ids in the same source, as the site marked them
 
 
 PostLike = str | Post | Mapping[str, Any]
@@ -66,7 +88,10 @@ def as_post(value: PostLike, position: int | None = None) -> Post:
         raise RecordError('`replies` must be a list, such as [{"text": "…"}]')
     identifier = position if value.get("id") is None else value["id"]
     topic = value.get("topic")
-    return Post(title, body, identifier, topic, tuple(map(_reply, replies)), value, source)
+    details = typed_details(value, POST_DETAILS)
+    return Post(
+        title, body, identifier, topic, tuple(map(_reply, replies)), value, source, **details
+    )
 
 
 def post_fields(post: Post) -> dict[str, Any]:
@@ -75,10 +100,13 @@ def post_fields(post: Post) -> dict[str, Any]:
     fields.update(id=post.id, title=post.title, body=post.body)
     if post.topic is not None:
         fields["topic"] = post.topic
+    _put_details(fields, post, POST_DETAILS)
     if post.replies:
+        # Replies may have been added or taken away since, so each finds its record by its value.
         given = post.record.get("replies") or ()
         if len(given) != len(post.replies):
-            given = [None] * len(post.replies)
+            known = {_reply(one).text: one for one in given}
+            given = [known.get(reply.text) for reply in post.replies]
         fields["replies"] = list(map(_reply_fields, post.replies, given))
     return fields
 
@@ -106,7 +134,8 @@ def _reply(value: object) -> Reply:
         value = {"text": value}
     if not isinstance(value, Mapping) or "text" not in value:
         raise RecordError('each of `replies` must have `text`, as in {"text": "…"}')
-    return Reply(text_field(value, "text"), value.get("id"), value.get("accepted"))
+    details = typed_details(value, REPLY_DETAILS)
+    return Reply(text_field(value, "text"), value.get("id"), value.get("accepted"), **details)
 
 
 def _reply_fields(reply: Reply, given: object) -> dict[str, Any]:
@@ -116,4 +145,13 @@ def _reply_fields(reply: Reply, given: object) -> dict[str, Any]:
     fields["text"] = reply.text
     if reply.accepted is not None:
         fields["accepted"] = reply.accepted
+    _put_details(fields, reply, REPLY_DETAILS)
     return fields
+
+
+def _put_details(fields: dict[str, Any], holder: Post | Reply, keys: tuple[str, ...]) -> None:
+    """A record's own spelling of a value, such as "5" for 5, stays."""
+    given = typed_details(fields, keys)
+    for key in keys:
+        if (value := getattr(holder, key)) not in (None, (), given.get(key)):
+            fields[key] = list(value) if isinstance(value, tuple) else value

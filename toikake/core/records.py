@@ -102,3 +102,4 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # field -> heading, or number from 1
     replies: Path | None = None  # a table of replies, to join to a table of posts
     reply_columns: Mapping[str, str] = field(default_factory=dict)
+    source: str | None = None  # what to call the inputs, in place of each one's path

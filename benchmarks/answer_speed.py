@@ -12,8 +12,9 @@ import transformers
 
 from toikake.core.manifest import read_manifest
 from toikake.core.models import shipped_model
+from toikake.core.scores import mean
 from toikake.encoder.hub import WEIGHTS, backbone_file
-from toikake.tipqa.evaluation.metrics import compare, mean
+from toikake.tipqa.evaluation.metrics import grade
 from toikake.tipqa.evaluation.systems import reader_system
 from toikake.tipqa.gold import read_gold
 from toikake.tipqa.model.reader import Reader, load_reader
@@ -61,9 +62,7 @@ def main() -> None:
     for start in range(0, len(questions), 25):  # in turns, so that both meet the same load
         for name, system in systems.items():
             started = clock()
-            scores[name] += [
-                compare(q, system(q)).overlap_f1 for q in questions[start : start + 25]
-            ]
+            scores[name] += [grade(q, system(q)).overlap_f1 for q in questions[start : start + 25]]
             seconds[name] += clock() - started
     for name in systems:
         speed = len(questions) / seconds[name]

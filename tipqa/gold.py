@@ -13,6 +13,7 @@ from toikake.core.post import Post, as_post
 from toikake.core.segments import Span
 from toikake.corpora.finding import find_files
 from toikake.corpora.labelled import joined_records
+from toikake.encoder.job import data_name
 from toikake.tipqa.model.questions import GoldQuestion
 from toikake.tipqa.squad import is_squad, read_squad
 
@@ -28,14 +29,16 @@ class GoldFile:
 
     @property
     def name(self) -> str:
-        name = f"{self.path.resolve().parent.name}/{self.path.name}"
+        name = data_name(self.path)
         return f"{name}:{len(self.questions)}" if self.sampled else name
 
 
-def read_gold(given: Sequence[str], texts: Sequence[Path] = (), seed: int = 0) -> list[GoldFile]:
+def read_gold(
+    given: Sequence[str | Path], texts: Sequence[Path] = (), seed: int = 0
+) -> list[GoldFile]:
     """Read files and folders. `FILE:N` stands for a seeded sample of N of its questions."""
     files = []
-    for name in given:
+    for name in map(str, given):
         sized = None if Path(name).exists() else re.fullmatch(r"(.+):([1-9]\d*)", name)
         for path in find_files([sized[1] if sized else name]).files:
             questions, posts = (

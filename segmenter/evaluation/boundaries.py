@@ -8,6 +8,7 @@ from itertools import accumulate
 from toikake.core.scores import Tally, compare
 from toikake.segmenter.model.sentences import Splitter
 from toikake.text.language import detect_language
+from toikake.text.words import morphemes
 
 SplitTexts = Callable[[str], Iterable[str]]
 
@@ -36,18 +37,16 @@ def peer_splitters(lang: str) -> dict[str, SplitTexts]:
 
 
 def _spacy_splitter(lang: str) -> SplitTexts:
-    import fugashi
     import spacy
 
     pipeline = spacy.blank("en")
     sentencizer = pipeline.add_pipe("sentencizer")
-    tagger = fugashi.Tagger()
 
     def split(text: str) -> list[str]:
         if lang == "en":
             return [sentence.text for sentence in pipeline(text).sents]
         # spaCy's own Japanese tokenizer needs Sudachi; the sentencizer only needs words.
-        document = spacy.tokens.Doc(pipeline.vocab, [word.surface for word in tagger(text)])
+        document = spacy.tokens.Doc(pipeline.vocab, [word.spelling for word in morphemes(text)])
         return [sentence.text for sentence in sentencizer(document).sents]
 
     return split

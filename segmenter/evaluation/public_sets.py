@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from toikake.core.post import Post
-from toikake.core.scores import Tally, accuracy, class_tallies, compare, confusion
+from toikake.core.scores import NO_LABEL, Table, Tally, accuracy, class_tallies, compare, confusion
 from toikake.core.segments import TYPES, Segment
 from toikake.segmenter.model.classifier import Classifier
 from toikake.segmenter.model.pipeline import Segmenter
@@ -42,9 +42,7 @@ _NIILC = {
 }
 
 
-def score_quest(
-    segmenter: Segmenter, rated: Iterable[tuple[Post, Mapping[str, float]]]
-) -> dict[str, dict[str, float]]:
+def score_quest(segmenter: Segmenter, rated: Iterable[tuple[Post, Mapping[str, float]]]) -> Table:
     gold: dict[str, set[int]] = {name: set() for name in _QUEST}
     predicted: dict[str, set[int]] = {name: set() for name in _QUEST}
     posts = 0
@@ -67,7 +65,7 @@ def score_niilc(
 ) -> dict[str, Any]:
     results = [classifier.classify(text) for text, _ in questions]
     pairs = [
-        (_our_type(answer_type), result.type or "(none)")
+        (_our_type(answer_type), result.type or NO_LABEL)
         for (_, answer_type), result in zip(questions, results, strict=True)
         if answer_type.strip("- ")
     ]

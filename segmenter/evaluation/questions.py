@@ -4,20 +4,25 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from toikake.core.scores import (
-    WORST,
+    NO_LABEL,
+    Mistake,
+    Table,
     accuracy,
     calibration_error,
     class_tallies,
     confusion,
-    macro_f1,
+    label_scores,
+    tally_table,
+    worst_errors,
 )
 from toikake.core.segments import CATEGORIES, TYPES
 from toikake.corpora.public_sets import LabelledQuestion
 from toikake.segmenter.model.classifier import Classifier
+from toikake.text.asking import QUESTION_MARKS
 from toikake.text.language import detect_language
 from toikake.text.words import split_words
 
-_UNMARK = str.maketrans("", "", "?？")
+_UNMARK = str.maketrans(dict.fromkeys(QUESTION_MARKS))
 
 
 def score_questions(
@@ -27,31 +32,34 @@ def score_questions(
 ) -> dict[str, Any]:
     results = [classifier.classify(question.text) for question in questions]
     scores: dict[str, Any] = {"overall": {}}
+    mistakes: list[Mistake] = []
     for facet, labels in (("type", TYPES), ("category", CATEGORIES)):
         rows = [(q, r) for q, r in zip(questions, results, strict=True) if getattr(q, facet)]
         if not rows:
             continue
         # Text judged to ask nothing has no type, which counts as a wrong one.
-        pairs = [(getattr(q, facet), getattr(r, facet) or "(none)") for q, r in rows]
+        pairs = [(getattr(q, facet), getattr(r, facet) or NO_LABEL) for q, r in rows]
         sureness = [max(getattr(r, f"{facet}_scores").values()) for _, r in rows]
         systems = {"toikake": pairs}
         if baseline := _tfidf_baseline(baseline_data, facet):
             guesses = baseline([question.text for question, _ in rows])
             systems["TF-IDF"] = [(gold, g) for (gold, _), g in zip(pairs, guesses, strict=True)]
         for system, own in systems.items():
-            scores["overall"][f"{facet}, {system}"] = _overall(own)
+            scores["overall"][f"{facet}, {system}"] = label_scores(own)
             if by_people := [pair for pair, (q, _) in zip(own, rows, strict=True) if q.by_people]:
-                scores["overall"][f"{facet}, {system}, labelled by people"] = _overall(by_people)
+                scores["overall"][f"{facet}, {system}, labelled by people"] = label_scores(
+                    by_people
+                )
         outcomes = [(sure, gold == got) for sure, (gold, got) in zip(sureness, pairs, strict=True)]
         scores["overall"][f"{facet}, toikake"]["calibration error"] = calibration_error(outcomes)
         scores[facet] = _by_class(systems, labels)
         scores[f"{facet} confusion"] = confusion(pairs)
-        scores["errors"] = scores.get("errors", []) + [
-            {"text": question.text, "gold": gold, "predicted": got, "score": sure}
+        mistakes += [
+            Mistake(question.text, gold, got, sure)
             for (question, _), (gold, got), sure in zip(rows, pairs, sureness, strict=True)
             if gold != got
         ]
-    scores["errors"] = sorted(scores["errors"], key=lambda error: -error["score"])[:WORST]
+    scores["errors"] = worst_errors(mistakes)
     unmarked = [
         (result.category, classifier.classify(bare).category)
         for question, result in zip(questions, results, strict=True)
@@ -62,14 +70,8 @@ def score_questions(
     return scores
 
 
-def _overall(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
-    return {"accuracy": accuracy(pairs), "macro-F1": macro_f1(pairs), "count": len(pairs)}
-
-
-def _by_class(
-    systems: Mapping[str, Sequence[tuple[str, str]]], labels: Sequence[str]
-) -> dict[str, dict[str, float]]:
-    table = {name: t.scores() for name, t in class_tallies(systems["toikake"], labels).items()}
+def _by_class(systems: Mapping[str, Sequence[tuple[str, str]]], labels: Sequence[str]) -> Table:
+    table = tally_table(class_tallies(systems["toikake"], labels))
     for name, tally in class_tallies(systems.get("TF-IDF", ()), table).items():
         table[name]["TF-IDF f1"] = tally.f1
     return table

@@ -3,19 +3,25 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from toikake.core.scores import WORST, Tally, calibration_error, compare, confusion
+from toikake.core.scores import (
+    NO_LABEL,
+    Mistake,
+    calibration_error,
+    compare,
+    confusion,
+    tally_table,
+    worst_errors,
+)
 from toikake.core.segments import TYPES, Segment, SegmentedPost, Span
 from toikake.corpora.labelled import LabelledPost
+from toikake.segmenter.model.pipeline import Segmenter
 
 Key = tuple[int, str, int, int]  # post, field, start, end
 
 
-_NO_SEGMENT = "(none)"
-
-
 def score_segments(pairs: Iterable[tuple[LabelledPost, SegmentedPost]]) -> dict[str, Any]:
     """A span is right when it is exact, but for punctuation and spaces at its edges."""
-    gold, predicted = _Side(), _Side()
+    gold, predicted = _SegmentSet(), _SegmentSet()
     for number, (labelled, result) in enumerate(pairs):
         gold.add(number, labelled.segments)
         predicted.add(number, result.segments)
@@ -30,12 +36,22 @@ def score_segments(pairs: Iterable[tuple[LabelledPost, SegmentedPost]]) -> dict[
         rows["segment and category"] = compare(gold.categorised(), predicted.categorised())
     keys = sorted({*gold.spans, *predicted.spans})
     return {
-        "segments": _table(rows),
-        "types": _table({t: compare(gold.typed(t), predicted.typed(t)) for t in TYPES}),
+        "segments": tally_table(rows),
+        "types": tally_table({t: compare(gold.typed(t), predicted.typed(t)) for t in TYPES}),
         "calibration error": calibration_error(outcomes),
         "confusion": confusion((gold.type_at(key), predicted.type_at(key)) for key in keys),
-        "errors": _worst_errors(gold, predicted),
+        "errors": worst_errors(
+            Mistake(segment.text, gold.type_at(key), segment.type, segment.score)
+            for key, segment in predicted.spans.items()
+            if gold.type_at(key) != segment.type
+        ),
     }
+
+
+def f1_summary(segmenter: Segmenter, posts: Iterable[LabelledPost]) -> dict[str, float]:
+    """The scores that a model's manifest keeps."""
+    rows = score_segments((post, segmenter.segment(post.post)) for post in posts)["segments"]
+    return {f"{name} F1": row["f1"] for name, row in rows.items()}
 
 
 def trimmed(segment: Segment, span: Span) -> Span:
@@ -48,7 +64,7 @@ def trimmed(segment: Segment, span: Span) -> Span:
     return start, end
 
 
-class _Side:
+class _SegmentSet:
     """The gold or the predicted segments of all posts."""
 
     def __init__(self) -> None:
@@ -75,18 +91,4 @@ class _Side:
         return {(key, segment.category) for key, segment in self.spans.items()}
 
     def type_at(self, key: Key) -> str:
-        return self.spans[key].type if key in self.spans else _NO_SEGMENT
-
-
-def _table(rows: dict[str, Tally]) -> dict[str, dict[str, float]]:
-    return {name: tally.scores() for name, tally in rows.items() if tally.gold or tally.predicted}
-
-
-def _worst_errors(gold: _Side, predicted: _Side) -> list[dict[str, Any]]:
-    """The wrong segments that the model was surest of."""
-    errors = [
-        {"text": s.text, "gold": gold.type_at(key), "predicted": s.type, "score": s.score}
-        for key, s in sorted(predicted.spans.items(), key=lambda item: -item[1].score)
-        if gold.type_at(key) != s.type
-    ]
-    return errors[:WORST]
+        return self.spans[key].type if key in self.spans else NO_LABEL

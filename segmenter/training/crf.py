@@ -16,7 +16,7 @@ from toikake.core.manifest import CHECKPOINT_PREFIX
 from toikake.segmenter.model.crf import NEVER, Features, Weights, save_crfs
 
 FEWEST_POSTS = 3  # behind each feature, so that a model does not contain its training posts
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.01  # smaller weights are dropped, to keep the file small
 
 
 @dataclass(frozen=True)

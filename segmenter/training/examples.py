@@ -14,8 +14,9 @@ from toikake.segmenter.model.repeats import earlier_indexes
 from toikake.segmenter.model.spans import ROLES
 from toikake.segmenter.training.gold import GoldPost, varied
 from toikake.segmenter.training.word_model import WEIGHT_BY_PEOPLE
+from toikake.text.asking import has_question_mark
 
-_BATCH_TOKENS = 1536
+_BATCH_TOKENS = 1536  # about a dozen posts
 _OF_EACH_CATEGORY = 8  # in a balanced batch, as in Bolotova et al.
 _ALONE_SHARE = 0.6  # of a post's segments, also shown on their own in each epoch
 _STATEMENT_SHARE = 0.04  # of its other sentences, shown as `not-a-question`
@@ -27,7 +28,7 @@ class Target(NamedTuple):
     label: int
 
 
-class Example(NamedTuple):
+class TypeExample(NamedTuple):
     window: Window
     targets: list[Target]
 
@@ -36,16 +37,16 @@ def epoch_batches(
     posts: Sequence[GoldPost],
     questions: Sequence[LabelledQuestion],
     vocabulary: Vocabulary,
-    rng: random.Random,
     balanced: bool,
-) -> list[list[Example]]:
+    rng: random.Random,
+) -> list[list[TypeExample]]:
     whole = [e for post in posts for e in _post_examples(varied(post, rng), vocabulary)]
     lone = [q for q in questions for _ in range(WEIGHT_BY_PEOPLE if q.by_people else 1)]
     lone += [question for post in posts for question in _lone_questions(post, rng)]
 
-    def alone(question: LabelledQuestion) -> Example:
+    def alone(question: LabelledQuestion) -> TypeExample:
         targets = _label_targets(0, question.type, question.category)
-        return Example(question_window(levelled(question.text), vocabulary), targets)
+        return TypeExample(question_window(levelled(question.text), vocabulary), targets)
 
     if not balanced:
         return length_batches([*whole, *map(alone, lone)], _length, _BATCH_TOKENS, rng)
@@ -69,11 +70,11 @@ def balanced_batches(
     ]
 
 
-def _length(example: Example) -> int:
+def _length(example: TypeExample) -> int:
     return len(example.window.ids)
 
 
-def _post_examples(post: GoldPost, vocabulary: Vocabulary) -> Iterator[Example]:
+def _post_examples(post: GoldPost, vocabulary: Vocabulary) -> Iterator[TypeExample]:
     roles = post.roles
     for window in post_windows(post.units, vocabulary):
         first = window.first
@@ -86,7 +87,7 @@ def _post_examples(post: GoldPost, vocabulary: Vocabulary) -> Iterator[Example]:
                 pair = (post.spans[earlier].core - first, span.core - first)
                 if 0 <= pair[0] < pair[1]:
                     targets.append(Target("repeat", pair, int(post.ask_the_same(earlier, later))))
-        yield Example(window, targets)
+        yield TypeExample(window, targets)
 
 
 def _lone_questions(post: GoldPost, rng: random.Random) -> Iterator[LabelledQuestion]:
@@ -95,7 +96,7 @@ def _lone_questions(post: GoldPost, rng: random.Random) -> Iterator[LabelledQues
             yield LabelledQuestion(segment.text, segment.type, segment.category)
     for unit, role in zip(post.units, post.roles, strict=True):
         # Quoted and rhetorical questions are outside segments, yet do ask when read alone.
-        plain = unit.field == "body" and unit.can_ask and not {"?", "？"}.intersection(unit.text)
+        plain = unit.field == "body" and unit.can_ask and not has_question_mark(unit.text)
         if role == "O" and plain and rng.random() < _STATEMENT_SHARE:
             yield LabelledQuestion(unit.text, None, NOT_A_QUESTION)
 

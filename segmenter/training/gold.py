@@ -14,9 +14,9 @@ from toikake.segmenter.model.units import Unit, outline
 from toikake.text.language import LANGUAGES, detect_language
 from toikake.text.verbatim import has_words, hide_verbatim
 
-_TITLED_SHARE = 0.08
-_UNMARKED_SHARE = 0.06
-_LONGEST_TITLE = 60
+_TITLED_SHARE = 0.08  # the labelled Japanese posts have no titles, so first sentences stand in
+_UNMARKED_SHARE = 0.06  # shown without question marks, so that the wording is learnt too
+_LONGEST_TITLE = 60  # characters; a longer first sentence would not pass for one
 _FINAL_MARK = re.compile(r"[?？]+$")
 # Without its mark, other Japanese is a statement, and so is English that opens otherwise.
 _ASKS_UNMARKED = re.compile(

@@ -2,24 +2,34 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 from toikake.core.errors import InputError
-from toikake.corpora.labelled import LabelledPost
+from toikake.core.manifest import Manifest
+from toikake.corpora.labelled import LabelledPost, read_labelled
+from toikake.corpora.public_sets import read_split_texts
+from toikake.encoder.job import TrainingJob
+from toikake.segmenter.evaluation.boundaries import our_splitter, score_boundaries
 from toikake.segmenter.model.gaps import find_gaps
-from toikake.segmenter.model.sentences import END, GOES_ON
+from toikake.segmenter.model.sentences import END, GOES_ON, load_splitter
 from toikake.segmenter.training.crf import Tagging, train_crfs
 from toikake.segmenter.training.gold import language_of
 from toikake.text.language import LANGUAGES
 from toikake.text.verbatim import hide_verbatim
 
-_WRAPPED_SHARE, _UNPUNCTUATED_SHARE = 0.1, 0.05
+# The labelled English posts are tidier than dumps, so these shares are also shown untidy.
+_WRAPPED_SHARE = 0.1  # hard-wrapped, as mail is
+_UNPUNCTUATED_SHARE = 0.05  # with line breaks for marks
+_LOWER_CASE_SHARE = 0.6  # of those
+_WRAP_WIDTHS = (30, 80)
 
 
-def train_sentences(posts: Sequence[LabelledPost], folder: Path, seed: int) -> list[str]:
-    """Write a CRF for each language that has labelled sentences, and return the languages."""
-    rng = random.Random(seed)
+def train_sentences(job: TrainingJob) -> Manifest:
+    """A CRF for each language that has labelled sentences."""
+    job.begin()
+    dev = [text for path in job.dev for text in read_split_texts(path)]
+    posts = read_labelled(job.files, job.texts, needs_segments=False)
+    rng = random.Random(job.seed)
     trained = []
     for lang in LANGUAGES:
         features, tags, sources = [], [], []
@@ -31,11 +41,13 @@ def train_sentences(posts: Sequence[LabelledPost], folder: Path, seed: int) -> l
                 sources.append(post.post.body)
         if features:
             tagging = Tagging((END, GOES_ON), tags, l1=0.1, l2=0.6, iterations=150)
-            train_crfs(features, sources, [tagging], folder / f"{lang}.safetensors")
+            train_crfs(features, sources, [tagging], job.draft / f"{lang}.safetensors")
             trained.append(lang)
     if not trained:
         raise InputError("no post has `sentences`; label each body's as [[start, end], …]")
-    return trained
+    manifest = job.describe({"languages": trained}, {})
+    split = our_splitter(load_splitter(job.draft))
+    return job.finish(manifest, {"boundary F1": score_boundaries(split, dev).f1} if dev else {})
 
 
 def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tuple[str, set[int]]]:
@@ -49,10 +61,11 @@ def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tup
     starts = {start - shift for start, _ in sentences}
     yield text, starts
     if lang == "en" and rng.random() < _WRAPPED_SHARE:
-        width = rng.randrange(30, 80)
+        width = rng.randrange(*_WRAP_WIDTHS)
         yield re.sub(rf"([^\n]{{{width},}}?) ", "\\1\n", text), starts
     if lang == "en" and rng.random() < _UNPUNCTUATED_SHARE:
-        characters = list(text.lower() if text.isascii() and rng.random() < 0.6 else text)
+        lower = text.isascii() and rng.random() < _LOWER_CASE_SHARE
+        characters = list(text.lower() if lower else text)
         for start in starts:
             if text[max(0, start - 2) : start] in (". ", "? ", ".\n"):
                 characters[start - 2 : start] = " \n"

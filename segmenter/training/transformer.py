@@ -1,24 +1,22 @@
 """Training the adapter and heads of the `types` model."""
 
-import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from toikake.core.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
+from toikake.core.manifest import Backbone
 from toikake.core.segments import CATEGORIES, TYPES
 from toikake.corpora.public_sets import LabelledQuestion
+from toikake.encoder.job import TrainingJob
 from toikake.encoder.network import Head, Network
-from toikake.encoder.runtime import read_adapter
-from toikake.encoder.training import Schedule, fit
+from toikake.encoder.training import AdapterDesign, train_adapter
 from toikake.encoder.vocabulary import load_vocabulary
 from toikake.segmenter.model.encoding import MARKS
 from toikake.segmenter.model.spans import ROLES
-from toikake.segmenter.training.examples import Example, Target, epoch_batches
+from toikake.segmenter.training.examples import Target, TypeExample, epoch_batches
 from toikake.segmenter.training.gold import GoldPost
 
 _HEADS = {
@@ -27,45 +25,27 @@ _HEADS = {
     "category": Head(1, len(CATEGORIES)),
     "repeat": Head(3, 1),
 }
-_RANK = 48
+_RANK = 48  # more than the other tasks', as four heads share it
+_FEW_EPOCHS = 3  # over no more, dropout only slows learning
 # Losses are summed, so that a batch with few cores does not make each of them count for more.
 _WEIGHTS = {"role": 1 / 40, "kind": 0.6 / 40, "category": 0.6 / 40, "repeat": 0.5 / 40}
 
 
-@dataclass(frozen=True)
-class Recipe:
-    backbone: Backbone
-    schedule: Schedule
-    epochs: int
-    balanced: bool = False
-    base: Path | None = None  # a `types` model to go on from
-
-
-def train_adapter(
+def train_transformer(
+    job: TrainingJob,
+    backbone: Backbone,
     posts: Sequence[GoldPost],
     questions: Sequence[LabelledQuestion],
-    recipe: Recipe,
-    folder: Path,
-    on_step: Callable[[int, int, float], None],
+    balanced: bool,
 ) -> None:
-    rng = random.Random(recipe.schedule.seed)
-    torch.manual_seed(recipe.schedule.seed)
-    vocabulary = load_vocabulary(recipe.backbone)
-    batches = [
-        batch
-        for _ in range(recipe.epochs)
-        for batch in epoch_batches(posts, questions, vocabulary, rng, recipe.balanced)
-    ]
-    # Over so few epochs dropout only slows learning.
-    network = Network(recipe.backbone, _HEADS, MARKS, _RANK, dropout=0.1 * (recipe.epochs > 3))
-    if recipe.base:
-        network.load_adapter(read_adapter(recipe.base))
-    checkpoint = folder / f"{CHECKPOINT_PREFIX}.safetensors"
-    fit(network, batches, _loss, recipe.schedule, checkpoint, on_step)
-    network.save_adapter(folder / ADAPTER_FILE)
+    design = AdapterDesign(
+        _HEADS, MARKS, _RANK, dropout=0.1 if job.adapter.epochs > _FEW_EPOCHS else 0.0
+    )
+    epoch = partial(epoch_batches, posts, questions, load_vocabulary(backbone), balanced)
+    train_adapter(job, backbone, design, epoch, _loss)
 
 
-def _loss(network: Network, batch: Sequence[Example]) -> Tensor:
+def _loss(network: Network, batch: Sequence[TypeExample]) -> Tensor:
     hidden = network([e.window.ids for e in batch], [e.window.marks for e in batch])
     # As `Classifier` pools them, with an empty sentence before the first and after the last.
     pooling = torch.zeros(

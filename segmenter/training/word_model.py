@@ -19,6 +19,7 @@ from toikake.segmenter.training.crf import common_features
 
 WEIGHT_BY_PEOPLE = 4  # in NF-CATS their labels are a fifth of the rows, and all of five categories
 _NEGLIGIBLE = 0.2  # features with no greater weight are dropped, to keep the file small
+_UNSEEN = -5  # a full margin against a label without examples, at some twenty features a question
 
 
 def train_wording(
@@ -40,8 +41,8 @@ def train_wording(
             if 0 < sum(wanted := given == label) < len(given):
                 svm = LinearSVC(fit_intercept=False, dual=True, tol=0.01, random_state=seed)
                 weights[:, column] = svm.fit(rows[known], wanted, counts).coef_[0]
-            else:  # as a margin against it, for a question of some twenty features
-                weights[names.index(ALWAYS), column] = -5
+            else:
+                weights[names.index(ALWAYS), column] = _UNSEEN
     kept = np.flatnonzero(np.abs(weights).max(axis=1) > _NEGLIGIBLE)
     spelt = pack_names(names[row] for row in kept)
     with atomic_path(folder / WORDING_FILE) as scratch:

@@ -4,11 +4,15 @@ import pytest
 
 import toikake
 from toikake.core.errors import InputError
+from toikake.core.manifest import Manifest, write_manifest
 from toikake.core.scores import Tally, calibration_error, macro_f1
 from toikake.core.segments import SegmentedPost
 from toikake.corpora.labelled import as_labelled, read_labelled
 from toikake.segmenter.evaluation.boundaries import score_boundaries
 from toikake.segmenter.evaluation.segments import score_segments
+from toikake.segmenter.model.classifier import load_classifier
+from toikake.segmenter.model.sentences import load_splitter
+from toikake.segmenter.training.gold import gold_posts
 
 THINGS = ["kettle", "bike", "oven", "lamp", "tent", "drill", "radio", "boiler", "fan", "clock"]
 
@@ -61,6 +65,50 @@ def test_an_adapted_crf_learns_the_site_and_keeps_what_it_knew(command, site, tm
     assert types("Why is ice slippery?") == ["reason"]
 
 
+def test_a_stopped_training_leaves_the_old_model_whole(command, site, tmp_path, monkeypatch):
+    def stop(*arguments):
+        raise InputError("stopped")
+
+    def types():
+        call = ["evaluate", "segments", site, "--fast", "--json", "--model", tmp_path / "m"]
+        return {name: row["f1"] for name, row in command(*call)[1][0]["types"].items()}
+
+    command("train", "segments", site, "-o", tmp_path / "m")
+    weights = (tmp_path / "m" / "en.safetensors").read_bytes()
+    site.write_text(site.read_text().replace('"time"', '"name"'))
+    with monkeypatch.context() as patch:
+        patch.setattr("toikake.segmenter.training.segments.fit_calibration", stop)
+        assert command("train", "segments", site, "-o", tmp_path / "m")[0] == 1
+    assert (tmp_path / "m" / "en.safetensors").read_bytes() == weights
+
+    monkeypatch.setattr("toikake.segmenter.training.crf._fit", stop)  # it has its checkpoints
+    assert command("train", "segments", site, "-o", tmp_path / "m")[0] == 0
+    assert types() == {"name": 1}
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "message"),
+    [
+        ("sentences", [], "holds a `segments` model"),
+        ("types", [], "holds a `segments` model"),
+        ("answers", [], "holds a `segments` model"),
+        ("segments", ["--base", "."], "would overwrite the base"),
+        ("segments", ["--base", ".", "-o", "inner"], "would overwrite the base"),
+        ("types", ["--base", "shipped", "--layers", 2, "-o", "../new"], "its own backbone"),
+        ("types", ["--epochs", 0, "-o", "../new"], "add --base"),
+    ],
+)
+def test_a_wrong_training_touches_nothing(
+    command, site, tmp_path, monkeypatch, task, options, message
+):
+    write_manifest(tmp_path / "m", Manifest("segments"))
+    monkeypatch.chdir(tmp_path / "m")
+    before = set(tmp_path.rglob("*"))
+    status, _, errors = command("train", task, site, "-o", ".", *options)
+    assert (status, message in errors) == (2, True)
+    assert set(tmp_path.rglob("*")) == before
+
+
 def test_train_sentences(command, site, tmp_path):
     command("train", "sentences", site, "-o", tmp_path / "m")
     _, [scores], _ = command("evaluate", "sentences", site, "--json", "--model", tmp_path / "m")
@@ -76,14 +124,13 @@ def test_train_types_on_any_backbone(command, site, tiny_backbone, tmp_path, opt
     model = tmp_path / "m"
     settings = ["--backbone", tiny_backbone, "--epochs", 20, "--learning-rate", 0.005, *options]
     assert command("train", "types", site, questions, "-o", model, *settings)[0] == 0
-    assert {path.name for path in model.iterdir()} == {
-        "adapter.safetensors",
-        "wording.safetensors",
-        "manifest.json",
-    }
     call = ["evaluate", "types", site, questions, "--model", model, "--json"]
     _, [scores], _ = command(*call, "--baseline", site, "--baseline", questions)
     assert scores["overall"]["category, toikake"]["accuracy"] == 1
+    # The word model alone could do that; finding the segments is the transformer's own.
+    units = gold_posts(read_labelled([site]), load_splitter())[0].units
+    places = load_classifier(model).read(units).evidence.places
+    assert [sum(place[:4]) > 0.5 for place in places] == [False, True, False]
     assert scores["overall"]["category, TF-IDF"]["accuracy"] == 1
 
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from toikake.tipqa.evaluation.metrics import Prediction, compare
+from toikake.tipqa.evaluation.metrics import Prediction, grade
 from toikake.tipqa.gold import read_gold
 from toikake.tipqa.model.questions import GoldQuestion
 
@@ -23,7 +23,7 @@ from toikake.tipqa.model.questions import GoldQuestion
 )
 def test_overlap_and_levels(answers, span, overlap, level):
     gold = GoldQuestion("1", "?", "あいうえあいうえ", answers)
-    outcome = compare(gold, Prediction(gold.context[slice(*span)], span) if span else Prediction())
+    outcome = grade(gold, Prediction(gold.context[slice(*span)], span) if span else Prediction())
     assert (outcome.overlap_f1, outcome.level) == (overlap, level)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from toikake.core.post import as_post
-from toikake.tipqa.evaluation.testsets import CONDITIONS, Selection, paragraphs
+from toikake.tipqa.evaluation.testsets import CONDITIONS, PostFilter, paragraphs
 from toikake.tipqa.squad import read_squad
 
 
@@ -24,17 +24,17 @@ def read(folder):
 )
 def test_the_papers_length_limits(title, body, reply, kept):
     post = as_post({"title": "題" * title, "body": "文" * body, "replies": ["答" * reply]})
-    assert (Selection().objection(post) is None) == kept
+    assert (PostFilter().objection(post) is None) == kept
 
 
 @pytest.mark.parametrize(
     ("selection", "objection"),
     [
-        (Selection(topics=("職業/就職活動",)), None),
-        (Selection(topics=("料理", "就職活動")), None),
-        (Selection(topics=("就職",)), "of another topic"),
-        (Selection(keywords=("髪型", "es")), None),
-        (Selection(keywords=("髪型",)), "without a keyword"),
+        (PostFilter(topics=("職業/就職活動",)), None),
+        (PostFilter(topics=("料理", "就職活動")), None),
+        (PostFilter(topics=("就職",)), "of another topic"),
+        (PostFilter(keywords=("髪型", "es")), None),
+        (PostFilter(keywords=("髪型",)), "without a keyword"),
     ],
 )
 def test_topics_and_keywords(selection, objection):

@@ -48,9 +48,12 @@ def test_training_is_seeded(train):
 
 
 def test_a_later_stage_keeps_what_its_base_knew(train):
-    base = train("base", "--regime", "factoid")
-    manifest = read_manifest(train("next", "--regime", "tip", "--base", base, backbone=()))
+    base = train("base", "--regime", "factoid", "--epochs", 40, "--learning-rate", 0.01)
+    model = train("next", "--regime", "tip", "--base", base, backbone=())
+    manifest = read_manifest(model)
     assert (manifest.settings["regime"], len(manifest.data)) == ("mixed", 2)
+    question, context, expected = FACTS[0]
+    assert toikake.answer(question, context, models=model).answer.text == expected
 
 
 def test_a_regime_without_data_is_refused(command, squad, tmp_path):

@@ -1,6 +1,5 @@
 """The sheet on which a person judges answers at the paper's three levels, and its verdicts."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from toikake.core.errors import InputError
 from toikake.core.records import Fields, Kind, Reject
 from toikake.corpora.reading import read_records
 from toikake.corpora.shapes import Shape
+from toikake.text.normal import folded, standard_width
 from toikake.tipqa.evaluation.metrics import CORRECT, PARTLY_CORRECT, WRONG, Row, level_shares
 from toikake.tipqa.evaluation.scores import Answers
 
@@ -42,10 +42,8 @@ def verdict_scores(path: Path) -> dict[str, dict[str, Row]]:
     for row in read_records(path, _JUDGED):
         if isinstance(row, Reject):
             raise InputError(str(row))
-        typed = unicodedata.normalize("NFKC", str(row.fields["verdict"] or "")).replace(
-            "\ufe0f", ""
-        )
-        verdict = " ".join(typed.casefold().replace("-", " ").replace("_", " ").split())
+        typed = str(row.fields["verdict"] or "").replace("\ufe0f", "")  # as in an emoji ⭕
+        verdict = folded(standard_width(typed).replace("-", " ").replace("_", " "))
         if typed.strip() and verdict not in _LEVEL:
             raise InputError(
                 f"{row.position}: `{typed[:20]}` is no verdict; "

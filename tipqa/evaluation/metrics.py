@@ -1,12 +1,12 @@
 """Scoring predicted answers against gold ones."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
+from toikake.core.scores import mean
 from toikake.core.segments import Span
+from toikake.text.normal import normalise
 from toikake.tipqa.model.questions import GoldQuestion
 
 LEVELS = CORRECT, PARTLY_CORRECT, WRONG = "correct", "partly correct", "wrong"
@@ -37,7 +37,7 @@ class Outcome:
         return PARTLY_CORRECT if self.overlap_f1 else WRONG
 
 
-def compare(gold: GoldQuestion, predicted: Prediction) -> Outcome:
+def grade(gold: GoldQuestion, predicted: Prediction) -> Outcome:
     """Each measure takes the best of the gold answers. No answer matches only no answer."""
     if not gold.answers or not predicted.text:
         agreed = not gold.answers and not predicted.text
@@ -86,10 +86,5 @@ def level_shares(levels: Sequence[str]) -> Row:
     return {name: mean(level == name for level in levels) for name in LEVELS}
 
 
-def mean(values: Iterable[float]) -> float | None:
-    listed = list(values)
-    return fmean(listed) if listed else None
-
-
 def _normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip("。.")
+    return " ".join(normalise(text).split()).rstrip("。.")

@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toikake.core.post import Post, Reply
+from toikake.core.scores import WORST, Mistake, mean, worst_errors
 from toikake.segmenter.model.pipeline import Segmenter
 from toikake.tipqa.evaluation.metrics import (
+    PARTLY_CORRECT,
+    WRONG,
     Outcome,
     Prediction,
     Row,
-    compare,
-    mean,
+    grade,
     no_answer_scores,
     summarise,
 )
@@ -23,13 +25,11 @@ from toikake.tipqa.model.reader import Reader
 
 Answers = Mapping[str, Sequence[tuple[GoldQuestion, Prediction]]]  # by system
 
-_WORST = 20
-
 
 def condition_scores(answers: Answers) -> dict[str, Any]:
     """The tables of one condition. `confusion` and `errors` are the first system's."""
     outcomes = {
-        system: [compare(*pair) for pair in pairs if pair[0].answers is not None]
+        system: [grade(*pair) for pair in pairs if pair[0].answers is not None]
         for system, pairs in answers.items()
     }
     first = next(iter(outcomes.values()))
@@ -125,14 +125,14 @@ def _confusion(outcomes: Sequence[Outcome]) -> dict[str, dict[str, int]]:
 
 
 def _errors(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
-    wrong = [outcome for outcome in outcomes if outcome.level != "correct"]
-    wrong.sort(key=lambda outcome: (outcome.overlap_f1, -(outcome.predicted.score or 0)))
+    """The wrong answers first, and then the partly correct."""
     return [
-        {
-            "text": outcome.gold.question,
-            "gold": outcome.gold.answer_text or None,
-            "predicted": outcome.predicted.text or None,
-            "score": outcome.predicted.score,
-        }
-        for outcome in wrong[:_WORST]
-    ]
+        error
+        for level in (WRONG, PARTLY_CORRECT)
+        for error in worst_errors(_mistake(own) for own in outcomes if own.level == level)
+    ][:WORST]
+
+
+def _mistake(outcome: Outcome) -> Mistake:
+    gold, predicted = outcome.gold, outcome.predicted
+    return Mistake(gold.question, gold.answer_text or None, predicted.text or None, predicted.score)

@@ -1,13 +1,13 @@
 """Li et al.'s test-set procedure: which posts qualify, and the four conditions of each."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from toikake.core.post import Post
 from toikake.core.segments import Span
 from toikake.text.language import detect_language
+from toikake.text.normal import folded
 from toikake.text.words import CONTENT, TOPIC, split_words
 from toikake.tipqa.gold import whole_text
 from toikake.tipqa.model.questions import GoldQuestion
@@ -22,16 +22,16 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 @dataclass(frozen=True)
-class Selection:
+class PostFilter:
     topics: tuple[str, ...] = ()  # any of these paths, or parts of paths
     keywords: tuple[str, ...] = ()  # any of these, in the title or the body
 
     def objection(self, post: Post) -> str | None:
         """Why the post is left out, if it is."""
-        path, text = _steps(str(post.topic or "")), _folded(whole_text(post))
+        path, text = _steps(str(post.topic or "")), folded(whole_text(post))
         if self.topics and not any(_steps(topic) in path for topic in self.topics):
             return "of another topic"
-        if self.keywords and not any(_folded(keyword) in text for keyword in self.keywords):
+        if self.keywords and not any(folded(keyword) in text for keyword in self.keywords):
             return "without a keyword"
         if (post.title and len(post.title) not in _TITLE) or len(post.body) not in _BODY:
             return "too short or long"
@@ -91,10 +91,4 @@ def _words(text: str, lang: str) -> set[str]:
 
 
 def _steps(path: str) -> str:
-    return "".join(
-        f"\n{step.strip()}\n" for step in _PATH_STEP.split(_folded(path)) if step.strip()
-    )
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return "".join(f"\n{step.strip()}\n" for step in _PATH_STEP.split(folded(path)) if step.strip())

@@ -31,7 +31,7 @@ _WITH_OTHER_STYLE = 0.02  # so that the context decides the style, not the quest
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ReaderExample:
     window: Window
     related: bool
     answered: bool | None  # None where that is unknown, or beside the point
@@ -48,7 +48,7 @@ class ExampleMaker:
     rng: random.Random
     mismatched: float = 0.0  # how often a factoid's passage is also shown with a lookalike
 
-    def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[Example]:
+    def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[ReaderExample]:
         """One pass over the questions, with crops and neighbours drawn anew."""
         neighbours = Neighbours(questions, self.rng)
         lookalikes = Lookalikes([gold for gold in questions if gold.style == "phrase"], self.rng)
@@ -69,13 +69,13 @@ class ExampleMaker:
                 if question and context:
                     yield from self._examples(each, question, context, size)
 
-    def _mismatched(self, gold: GoldQuestion, asked: str, size: int) -> Iterator[Example]:
+    def _mismatched(self, gold: GoldQuestion, asked: str, size: int) -> Iterator[ReaderExample]:
         """The passage around its answer, which does not answer the question `asked`."""
         question = tokenize(self.vocabulary, asked)[-QUESTION_TOKENS:]
         context = tokenize(self.vocabulary, gold.context)
         if question and context:
             for example in islice(self._examples(gold, question, context, size), 1):
-                yield Example(example.window, related=False, answered=None, phrase=True)
+                yield ReaderExample(example.window, related=False, answered=None, phrase=True)
 
     def _question(self, gold: GoldQuestion) -> Tokens:
         tokens = tokenize(self.vocabulary, gold.question)
@@ -85,10 +85,10 @@ class ExampleMaker:
 
     def _examples(
         self, gold: GoldQuestion, question: Tokens, context: Tokens, size: int
-    ) -> Iterator[Example]:
-        def example(part: Tokens, answered: bool | None) -> Example:
+    ) -> Iterator[ReaderExample]:
+        def example(part: Tokens, answered: bool | None) -> ReaderExample:
             window = make_window(self.vocabulary, question, part)
-            return Example(window, gold.related, answered, gold.style == "phrase")
+            return ReaderExample(window, gold.related, answered, gold.style == "phrase")
 
         if not gold.answers:
             yield example(context[:size], False if gold.related and gold.answers == () else None)
@@ -109,7 +109,7 @@ class ExampleMaker:
         if lacking and self.rng.random() < _WITHOUT_ITS_PHRASE:
             yield example(self.rng.choice(lacking), False)
 
-    def _with_run(self, example: Example, part: Tokens, answer: Span) -> Example:
+    def _with_run(self, example: ReaderExample, part: Tokens, answer: Span) -> ReaderExample:
         ranges = sentence_ranges(part, self.split(part.text))
         shares = [
             (min(end, answer[1]) - max(start, answer[0])) / min(end - start, answer[1] - answer[0])

@@ -14,7 +14,8 @@ _NAME = re.compile(r"[一-鿿々ァ-ヺー・]{3,}|(?<= )[A-Z]\w+(?: [A-Z]\w+)*"
 _KIND = re.compile(
     r"誰|いつ|どこ|いく[つら]|何[年人回歳mメキ]|\b(?:who|when|where|how \w+|year)\b", re.IGNORECASE
 )
-_SWAPPED_SHARE = 0.6
+_SWAPPED_SHARE = 0.6  # the harder kind: only the name tells it from the true question
+_BEFORE, _AFTER = 100, 50  # characters around the answer, which its crop is likely to hold
 
 
 class Lookalikes:
@@ -31,7 +32,7 @@ class Lookalikes:
         if other.context == gold.context or (names and names[0] in gold.context):
             return ""
         answer_start = gold.answers[0][0] if gold.answers else 0
-        near = gold.context[max(0, answer_start - 100) : answer_start + 50]
+        near = gold.context[max(0, answer_start - _BEFORE) : answer_start + _AFTER]
         own = [name for name in _NAME.findall(gold.question) if name in near]
         if own and names and self._rng.random() < _SWAPPED_SHARE:
             return gold.question.replace(own[0], names[0])

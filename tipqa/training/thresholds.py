@@ -9,6 +9,7 @@ from toikake.tipqa.evaluation.metrics import overlap_f1
 from toikake.tipqa.model.questions import GoldQuestion, Neighbours, Style
 from toikake.tipqa.model.reader import Reader
 
+# For a reader trained without --dev: those of the shipped one.
 DEFAULT_THRESHOLDS: dict[Style, float] = {"phrase": 0.5, "sentences": 0.4}
 
 # The threshold is the best of those that refuse this share of replies to other posts.
@@ -33,9 +34,9 @@ def choose_thresholds(
         f1, refused = _mean_f1(reader, own, grid), _mean_f1(reader, others, grid)
         best = int(np.where(refused >= min(_REFUSED, refused.max()), f1, -1).argmax())
         thresholds[style] = float(grid[best])
-        scores[f"overlap F1, {style}"] = round(float(f1[best]), 4)
+        scores[f"overlap F1, {style}"] = float(f1[best])
         if others:
-            scores["null for a neighbour's reply"] = round(float(refused[best]), 4)
+            scores["null for a neighbour's reply"] = float(refused[best])
     return thresholds, scores
 
 

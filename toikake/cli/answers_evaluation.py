@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from toikake.cli.options import DeviceOption, FastOption, JsonOption, SeedOption
-from toikake.cli.printing import print_scores
+from toikake.cli.printing import print_scores, with_progress
 from toikake.cli.training import TextsOption
 from toikake.core.errors import CallError
 from toikake.core.manifest import read_manifest
 from toikake.core.models import SHIPPED, find_model, shipped_model
-from toikake.core.progress import progress_bar
 from toikake.core.terminal import say
 from toikake.runs.step import RunOptions
 from toikake.tipqa.model.questions import GoldQuestion, Style
@@ -147,11 +146,9 @@ def _run(
     name: str, questions: Sequence[GoldQuestion], systems: Mapping[str, "System"]
 ) -> "Answers":
     answers: dict[str, list[Any]] = {system: [] for system in systems}
-    with progress_bar(name) as update:
-        for done, gold in enumerate(questions, 1):
-            for system, predict in systems.items():
-                answers[system].append((gold, predict(gold)))
-            update(done / len(questions), f"{done:,} questions")
+    for gold in with_progress(questions, "questions", name):
+        for system, predict in systems.items():
+            answers[system].append((gold, predict(gold)))
     return answers
 
 

@@ -25,7 +25,7 @@ from toikake.runs.step import RunOptions, Sink, Step
 from toikake.tipqa.model.questions import GoldQuestion
 
 if TYPE_CHECKING:
-    from toikake.tipqa.evaluation.testsets import Selection
+    from toikake.tipqa.evaluation.testsets import PostFilter
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Picked:
 
 @dataclass(frozen=True)
 class PickStep(Step):
-    selection: "Selection"
+    selection: "PostFilter"
     segmenting: SegmentStep
 
     def identity(self) -> str:
@@ -101,7 +101,7 @@ def export_tips(
 ) -> int:
     """Write SQuAD 2.0 test sets: question simplified or not, context simplified or not."""
     from toikake.runs.run import run
-    from toikake.tipqa.evaluation.testsets import CONDITIONS, Selection
+    from toikake.tipqa.evaluation.testsets import CONDITIONS, PostFilter
     from toikake.tipqa.squad import write_squad
 
     paths = {name: output / f"{name}.json" for name in CONDITIONS}
@@ -121,7 +121,7 @@ def export_tips(
         ids[gold.id] += 1
         return gold if ids[gold.id] == 1 else replace(gold, id=f"{gold.id}/{ids[gold.id]}")
 
-    selection = Selection(tuple(topic or ()), tuple(keyword or ()))
+    selection = PostFilter(tuple(topic or ()), tuple(keyword or ()))
     step = PickStep(selection, SegmentStep(tuple(models or ()), fast, lang, device))
     status = run(step, options, Sink(store))
     if not selected:

@@ -2,15 +2,17 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from toikake.core.progress import progress_bar
 from toikake.core.terminal import cell_text, show
 
 if TYPE_CHECKING:
     from rich.table import Table
+
+Item = TypeVar("Item")
 
 _JSON_ONLY = ("errors",)
 
@@ -27,6 +29,13 @@ def training_progress(title: str = "training") -> Iterator[Callable[[int, int, f
             update(step / steps, f"step {step:,}/{steps:,}, loss {smoothed:.3f}")
 
         yield on_step
+
+
+def with_progress(items: Sequence[Item], noun: str, title: str = "scoring") -> Iterator[Item]:
+    with progress_bar(title) as update:
+        for done, item in enumerate(items):
+            update(done / len(items), f"{done:,} of {len(items):,} {noun}")
+            yield item
 
 
 def print_scores(scores: Mapping[str, Any], as_json: bool = False, title: str = "") -> None:

@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from toikake.cli.options import DeviceOption, FastOption, JsonOption, LangOption, ModelsOption
-from toikake.cli.printing import print_scores
+from toikake.cli.printing import print_scores, with_progress
 from toikake.cli.training import LabelledFiles, TextsOption
 from toikake.core.errors import CallError, InputError
 from toikake.core.models import find_model
-from toikake.core.progress import progress_bar
 
 
 def evaluate_sentences(
@@ -54,7 +53,8 @@ def evaluate_segments(
 
     posts = read_labelled(files, texts or ())
     segmenter = load_segmenter(models or (), fast, device)
-    print_scores(score_segments((p, segmenter.segment(p.post, lang)) for p in posts), as_json)
+    found = ((own, segmenter.segment(own.post, lang)) for own in with_progress(posts, "posts"))
+    print_scores(score_segments(found), as_json)
 
 
 def evaluate_types(
@@ -96,11 +96,8 @@ def evaluate_takechi(
     if unknown := set(only or ()) - CONDITIONS.keys():
         raise CallError(f"no row is called {min(unknown)!r}; use one of {', '.join(CONDITIONS)}")
     training, test = (gold_posts(read_labelled(paths), load_splitter()) for paths in (train, files))
-    rows, scores = only or list(CONDITIONS), {}
-    with progress_bar("conditions") as update:
-        for done, row in enumerate(rows):
-            update(done / len(rows), row)
-            scores[row] = run_condition(training, test, CONDITIONS[row])
+    rows = with_progress(only or list(CONDITIONS), "conditions")
+    scores = {row: run_condition(training, test, CONDITIONS[row]) for row in rows}
     print_scores({"F": scores}, as_json)
 
 
@@ -116,7 +113,8 @@ def evaluate_quest(
     from toikake.segmenter.model.pipeline import load_segmenter
 
     rated = [post for path in files for post in read_quest(path)]
-    print_scores(score_quest(load_segmenter(models or (), device=device), rated), as_json)
+    segmenter = load_segmenter(models or (), device=device)
+    print_scores(score_quest(segmenter, with_progress(rated, "posts")), as_json)
 
 
 def evaluate_niilc(

@@ -1,29 +1,29 @@
 """`train` for the tasks `sentences`, `segments` and `types`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from toikake.cli.options import (
-    BaseOption,
     DeviceOption,
     ModelOutputOption,
     ModelsOption,
     SeedOption,
 )
-from toikake.cli.printing import training_progress
 from toikake.cli.training import (
+    BackboneOption,
+    BaseOption,
     DevOption,
+    EpochsOption,
     LabelledFiles,
+    LayersOption,
+    LearningRateOption,
     TextsOption,
-    base_folder,
-    report_model,
+    run_training,
 )
-from toikake.core.errors import CallError, require_torch
-from toikake.core.manifest import read_manifest
-from toikake.core.models import shipped_model
 from toikake.core.terminal import say
-from toikake.encoder.hub import DEFAULT_BACKBONE, pin_backbone
+from toikake.encoder.job import AdapterOptions, TrainingJob
 
 
 def train_sentences(
@@ -34,9 +34,9 @@ def train_sentences(
     seed: SeedOption = 0,
 ) -> None:
     """Train the sentence splitter on posts with `sentences`."""
-    from toikake.segmenter.training.models import Files, train_sentences_model
+    from toikake.segmenter.training.sentences import train_sentences as train
 
-    report_model(train_sentences_model(Files(files, dev or (), texts or ()), output, seed), output)
+    run_training(TrainingJob("sentences", output, files, dev or (), texts or (), seed=seed), train)
 
 
 def train_segments(
@@ -48,16 +48,10 @@ def train_segments(
     seed: SeedOption = 0,
 ) -> None:
     """Train the CRF on posts with `segments`. A stopped training goes on when repeated."""
-    from toikake.segmenter.training.models import Files, train_segments_model
+    from toikake.segmenter.training.segments import train_segments as train
 
-    manifest = train_segments_model(
-        Files(files, dev or (), texts or ()),
-        output,
-        base_folder(base, shipped_model("segments")),
-        seed,
-        on_language=lambda lang, posts: say(f"training on {posts:,} posts in {lang}"),
-    )
-    report_model(manifest, output)
+    job = TrainingJob("segments", output, files, dev or (), texts or (), base, seed)
+    run_training(job, partial(train, tell=say))
 
 
 def train_types(
@@ -66,16 +60,10 @@ def train_types(
     dev: DevOption = None,
     texts: TextsOption = None,
     base: BaseOption = None,
-    backbone: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="Instead of the shipped model's.")
-    ] = None,
-    layers: Annotated[int, typer.Option(min=1, help="How many of the backbone's to use.")] = 8,
-    epochs: Annotated[
-        int, typer.Option(min=0, help="Passes; 0 refits only the word model and scores.")
-    ] = 2,
-    learning_rate: Annotated[
-        float | None, typer.Option(min=0, help="Default: 0.001, or 0.0003 with --base.")
-    ] = None,
+    backbone: BackboneOption = None,
+    layers: LayersOption = None,
+    epochs: EpochsOption = 2,
+    learning_rate: LearningRateOption = None,
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Batch lone questions eight to each category.")
     ] = False,
@@ -87,26 +75,11 @@ def train_types(
 
     A stopped training goes on when repeated.
     """
-    require_torch("training")
-    from toikake.encoder.training import Schedule
-    from toikake.segmenter.training.models import Files, train_types_model
-    from toikake.segmenter.training.transformer import Recipe
+    from toikake.segmenter.training.types import train_types as train
 
-    start = base_folder(base, shipped_model("types"))
-    if start and backbone:
-        raise CallError("a --base model brings its own backbone; leave out --backbone")
-    inherited = read_manifest(start, "types").backbone if start else None
-    recipe = Recipe(
-        inherited or pin_backbone(backbone or DEFAULT_BACKBONE, layers),
-        Schedule(learning_rate or (3e-4 if start else 1e-3), seed, cuda=device == "cuda"),
-        epochs,
-        balanced,
-        start,
-    )
-    with training_progress("types") as on_step:
-        data = Files(files, dev or (), texts or ())
-        manifest = train_types_model(data, output, recipe, on_step, models or ())
-    report_model(manifest, output)
+    adapter = AdapterOptions(backbone, layers, epochs, learning_rate, device)
+    job = TrainingJob("types", output, files, dev or (), texts or (), base, seed, adapter)
+    run_training(job, partial(train, balanced=balanced, beside=models or ()))
 
 
 def register(

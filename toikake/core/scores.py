@@ -1,12 +1,34 @@
-"""Counting agreement, and turning the counts into scores."""
+"""What the evaluation of every task shares: counts, the scores made of them, the worst errors.
+
+A task's scores are a mapping of numbers and tables (`{row: {column: number}}`), with its
+`confusion` and its `errors`. The terminal and the HTML report show any such mapping.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
 
 WORST = 20  # how many errors an evaluation lists
+NO_LABEL = "(none)"  # in a confusion table, for the side that has nothing
 _BINS = 10
+
+Table = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    text: str
+    gold: str | None
+    predicted: str | None
+    score: float | None  # how sure the model was
+
+
+def worst_errors(mistakes: Iterable[Mistake]) -> list[dict[str, Any]]:
+    """Those that the model was surest of."""
+    return [asdict(m) for m in sorted(mistakes, key=lambda m: -(m.score or 0))[:WORST]]
 
 
 @dataclass(frozen=True)
@@ -37,6 +59,11 @@ def compare(gold: AbstractSet[object], predicted: AbstractSet[object]) -> Tally:
     return Tally(len(gold & predicted), len(gold), len(predicted))
 
 
+def tally_table(tallies: Mapping[str, Tally]) -> Table:
+    """A row for each tally that counted anything."""
+    return {name: t.scores() for name, t in tallies.items() if t.gold or t.predicted}
+
+
 def class_tallies(pairs: Sequence[tuple[str, str]], labels: Iterable[str]) -> dict[str, Tally]:
     """For each label that occurs in (gold, predicted) pairs."""
     right = Counter(gold for gold, predicted in pairs if gold == predicted)
@@ -52,6 +79,16 @@ def macro_f1(pairs: Sequence[tuple[str, str]]) -> float:
     """Over the labels that the gold side has."""
     tallies = class_tallies(pairs, {gold for gold, _ in pairs})
     return sum(tally.f1 for tally in tallies.values()) / max(1, len(tallies))
+
+
+def label_scores(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
+    return {"accuracy": accuracy(pairs), "macro-F1": macro_f1(pairs), "count": len(pairs)}
+
+
+def mean(values: Iterable[float]) -> float | None:
+    """None, an empty cell, where there is nothing to count."""
+    listed = list(values)
+    return fmean(listed) if listed else None
 
 
 def confusion(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:

@@ -44,7 +44,7 @@ class Network(nn.Module):
         super().__init__()
         self.encoder = _pretrained(backbone)
         adapted = [n for n, m in self.encoder.named_modules() if isinstance(m, nn.Linear)]
-        # alpha = rank makes the update plainly B @ A, which is how `graph.py` merges it.
+        # alpha = rank makes the update plainly B @ A, which is how the int8 runtime merges it.
         lora = LoraConfig(r=rank, lora_alpha=rank, target_modules=adapted)
         inject_adapter_in_model(lora, self.encoder)
         for name, module in self.encoder.named_modules():

@@ -1,10 +1,10 @@
-"""The training loop that all tasks share: seeded, and resumed from its checkpoint."""
+"""Training an adapter and its heads, for any task: seeded, and resumed from its checkpoint."""
 
 import hashlib
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -15,13 +15,28 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from toikake.core.atomic import atomic_path
-from toikake.encoder.network import PAD_TO, Network, torch_device
+from toikake.core.manifest import ADAPTER_FILE, CHECKPOINT_PREFIX, Backbone
+from toikake.encoder.job import OnStep, TrainingJob
+from toikake.encoder.network import PAD_TO, Head, Network, adapter_rank, torch_device
+from toikake.encoder.runtime import read_adapter
 
 Example = TypeVar("Example")
 Batch = TypeVar("Batch")
 
-_WARM_UP = 0.06
+_WARM_UP = 0.06  # of the steps; Adam's first estimates are too rough for the full rate
+_ADAPTING_RATE = 3e-4  # about a third of a new adapter's, so that a base keeps what it knows
 _CHECKPOINT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class AdapterDesign:
+    """What a task puts on the backbone. A base brings its own rank and `_ADAPTING_RATE`."""
+
+    heads: Mapping[str, Head]
+    marks: int
+    rank: int = 32
+    dropout: float = 0.0
+    learning_rate: float = 1e-3
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,28 @@ class Schedule:
     learning_rate: float = 1e-3
     seed: int = 0
     cuda: bool = False
+
+
+def train_adapter(
+    job: TrainingJob,
+    backbone: Backbone,
+    design: AdapterDesign,
+    epoch: Callable[[random.Random], Iterable[Batch]],
+    loss: Callable[[Network, Batch], Tensor],
+) -> None:
+    """Write an adapter into the job's draft. `epoch` draws the batches of one pass."""
+    rng = random.Random(job.seed)
+    batches = [batch for _ in range(job.adapter.epochs) for batch in epoch(rng)]
+    start = read_adapter(job.base) if job.base else {}
+    rank = adapter_rank(start) if start else design.rank
+    torch.manual_seed(job.seed)
+    network = Network(backbone, design.heads, design.marks, rank, design.dropout)
+    network.load_adapter(start)
+    rate = job.adapter.learning_rate or (_ADAPTING_RATE if start else design.learning_rate)
+    schedule = Schedule(rate, job.seed, cuda=job.adapter.device == "cuda")
+    checkpoint = job.draft / f"{CHECKPOINT_PREFIX}.safetensors"
+    fit(network, batches, loss, schedule, checkpoint, job.on_step)
+    network.save_adapter(job.draft / ADAPTER_FILE)
 
 
 def length_batches(
@@ -55,13 +92,12 @@ def fit(
     loss: Callable[[Network, Batch], Tensor],
     schedule: Schedule,
     checkpoint: Path,
-    on_step: Callable[[int, int, float], None] = lambda step, steps, loss: None,
+    on_step: OnStep = lambda step, steps, loss: None,
 ) -> None:
     """Take one step for each batch; `batches` holds all epochs.
 
     A checkpoint of the same batches, schedule and starting weights is continued, to the result
-    of an unbroken run; any other is ignored. Batches are told apart by their `repr`. Seed torch
-    before making the network, and delete the checkpoint once the model is saved.
+    of an unbroken run; any other is ignored. Batches are told apart by their `repr`.
     """
     run = _fingerprint(network, batches, schedule)
     device = torch_device(schedule.cuda)

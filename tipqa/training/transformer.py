@@ -1,12 +1,19 @@
-"""The reader's heads in PyTorch, and their loss. `decoding.py` reads the same heads in numpy."""
+"""Training the reader's adapter and heads. `decoding.py` reads the same heads in numpy."""
 
+import random
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from toikake.core.manifest import Backbone
+from toikake.encoder.job import TrainingJob
 from toikake.encoder.network import Head, Network
+from toikake.encoder.training import AdapterDesign, length_batches, train_adapter
+from toikake.encoder.vocabulary import load_vocabulary
+from toikake.segmenter.model.sentences import load_splitter
 from toikake.tipqa.model.heads import (
     ANSWERED,
     FIRST,
@@ -17,13 +24,30 @@ from toikake.tipqa.model.heads import (
     PHRASE,
     RELATED,
 )
-from toikake.tipqa.training.examples import Example
+from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.model.reader import split_sentences
+from toikake.tipqa.model.windows import MARKS
+from toikake.tipqa.training.examples import ExampleMaker, ReaderExample
 
-HEADS = {"window": Head(3, 3), "phrase": Head(1, 2 * INSETS), "sentences": Head(3, 3)}
+_HEADS = {"window": Head(3, 3), "phrase": Head(1, 2 * INSETS), "sentences": Head(3, 3)}
+_DESIGN = AdapterDesign(_HEADS, MARKS, learning_rate=8e-4)
+_BATCH_TOKENS = 2048  # about a dozen windows
 _STYLE_WEIGHT = 0.2  # it is learnt at once
 
 
-def reader_loss(network: Network, batch: Sequence[Example]) -> Tensor:
+def train_transformer(
+    job: TrainingJob, backbone: Backbone, questions: Sequence[GoldQuestion], mismatched: float
+) -> None:
+    vocabulary, split = load_vocabulary(backbone), partial(split_sentences, load_splitter())
+
+    def epoch(rng: random.Random) -> list[list[ReaderExample]]:
+        examples = ExampleMaker(vocabulary, split, rng, mismatched).epoch(questions)
+        return length_batches(examples, lambda e: len(e.window.ids), _BATCH_TOKENS, rng)
+
+    train_adapter(job, backbone, _DESIGN, epoch, _loss)
+
+
+def _loss(network: Network, batch: Sequence[ReaderExample]) -> Tensor:
     hidden = network([e.window.ids for e in batch], [e.window.marks for e in batch])
     summaries, losses = [], []
     for example, vectors in zip(batch, hidden, strict=True):
@@ -46,7 +70,7 @@ def reader_loss(network: Network, batch: Sequence[Example]) -> Tensor:
     return torch.stack(losses).sum() / len(batch)
 
 
-def _window_loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
+def _window_loss(logits: Tensor, batch: Sequence[ReaderExample]) -> Tensor:
     targets, weights = torch.zeros_like(logits), torch.ones_like(logits)
     for column, values in (
         (RELATED, [example.related for example in batch]),

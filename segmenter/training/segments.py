@@ -1,34 +1,64 @@
-"""Training the `segments` model of one language."""
+"""Training the `segments` model: for each language, two CRFs and the weights for repeats."""
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from toikake.core.errors import InputError
+from toikake.core.manifest import Manifest
+from toikake.core.segments import TYPES
+from toikake.corpora.labelled import read_labelled
+from toikake.encoder.job import TrainingJob, copy_model
+from toikake.segmenter.evaluation.segments import f1_summary
 from toikake.segmenter.model.crf import Features, load_crfs
 from toikake.segmenter.model.cues import Sketch, sketch
 from toikake.segmenter.model.features import post_features
+from toikake.segmenter.model.pipeline import load_segmenter
 from toikake.segmenter.model.repeats import as_asked, earlier_indexes, pair_features
 from toikake.segmenter.model.schemes import to_tags
+from toikake.segmenter.model.sentences import load_splitter
 from toikake.segmenter.model.spans import ROLES, Calibration
-from toikake.segmenter.model.tagger import TAGS, Tagger, load_tagger, with_scores
+from toikake.segmenter.model.tagger import BASE_FOLDER, TAGS, Tagger, load_tagger, with_scores
 from toikake.segmenter.training.calibration import fit_calibration
 from toikake.segmenter.training.crf import Tagging, train_crfs
-from toikake.segmenter.training.gold import GoldPost, varied
+from toikake.segmenter.training.gold import GoldPost, gold_posts, varied
+from toikake.text.language import LANGUAGES
 
 _FEWEST_REPEATS = 100  # with fewer, the shipped weights serve better
 
 
-def train_tagger(
-    posts: Sequence[GoldPost], dev: Sequence[GoldPost], base: Tagger | None, folder: Path, seed: int
+def train_segments(job: TrainingJob, tell: Callable[[str], None]) -> Manifest:
+    job.begin()
+    splitter = load_splitter()
+    posts = gold_posts(read_labelled(job.files, job.texts), splitter)
+    dev = read_labelled(job.dev, job.texts) if job.dev else []
+    languages = [lang for lang in LANGUAGES if any(post.lang == lang for post in posts)]
+    if not languages:
+        raise InputError("no labelled post has Japanese or English text")
+    if job.base:
+        copy_model(job.base, job.draft / BASE_FOLDER)
+    settings: dict[str, Any] = {"adapted": job.base is not None}
+    for lang in languages:
+        own = [post for post in posts if post.lang == lang]
+        own_dev = [post for post in gold_posts(dev, splitter) if post.lang == lang]
+        tell(f"training on {len(own):,} posts in {lang}")
+        settings[lang] = _train_tagger(job, own, own_dev)
+    labels = {"languages": languages, "types": list(TYPES), "roles": list(ROLES)}
+    manifest = job.describe(labels, settings)
+    return job.finish(manifest, f1_summary(load_segmenter([job.draft], fast=True), dev))
+
+
+def _train_tagger(
+    job: TrainingJob, posts: Sequence[GoldPost], dev: Sequence[GoldPost]
 ) -> dict[str, Any]:
     """Write the CRFs of the posts' language, and return what was fitted beside them."""
-    lang, rng = posts[0].lang, random.Random(seed)
+    lang, rng = posts[0].lang, random.Random(job.seed)
+    base = load_tagger(lang, job.base) if job.base else None
     posts = [varied(post, rng) for post in posts]
     features = [_features(post) for post in posts]
     scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
@@ -37,7 +67,7 @@ def train_tagger(
         Tagging(ROLES, [post.roles for post in posts], l1=0.1, l2=_penalty(posts), iterations=60),
         Tagging(TAGS, tags, l1=0.2, l2=_penalty(posts) / 5, iterations=60),
     ]
-    path = folder / f"{lang}.safetensors"
+    path = job.draft / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)
     tagger = Tagger(load_crfs(path), Calibration(), {}, base)
     calibration = fit_calibration(

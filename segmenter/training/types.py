@@ -1,0 +1,88 @@
+"""Training the `types` model: the adapter, the word model, and their calibration."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from toikake.core.manifest import Manifest
+from toikake.core.segments import CATEGORIES, TYPES
+from toikake.corpora.labelled import LabelledPost
+from toikake.corpora.public_sets import (
+    LabelledQuestion,
+    read_typed,
+    segments_as_questions,
+)
+from toikake.encoder.hub import DEFAULT_BACKBONE
+from toikake.encoder.job import TrainingJob
+from toikake.encoder.runtime import load_transformer
+from toikake.segmenter.evaluation.questions import score_questions
+from toikake.segmenter.evaluation.segments import f1_summary
+from toikake.segmenter.model.classifier import Classifier, as_classifier
+from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.segmenter.model.spans import ROLES
+from toikake.segmenter.model.word_model import WORDING_FILE, load_wording
+from toikake.segmenter.training.calibration import fit_calibration, fit_temperature
+from toikake.segmenter.training.gold import gold_posts
+from toikake.segmenter.training.word_model import train_wording
+
+_LAYERS = 8  # of the backbone's 12: each one costs time on every post
+_TO_RELEARN_WORDING = 10_000  # questions; with fewer, an adapted model keeps its base's
+
+
+def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path] = ()) -> Manifest:
+    """`beside` are the `sentences` and `segments` models that the scores are calibrated with."""
+    job.begin()
+    backbone = job.choose_backbone(DEFAULT_BACKBONE, _LAYERS)
+    segmenter = load_segmenter(beside, fast=True)
+    posts, questions = read_typed(job.files, job.texts)
+    dev, dev_questions = read_typed(job.dev, job.texts) if job.dev else ([], [])
+    if job.adapter.epochs:
+        from toikake.segmenter.training.transformer import train_transformer
+
+        train_transformer(job, backbone, gold_posts(posts, segmenter.splitter), questions, balanced)
+    else:
+        job.keep_from_base()
+    if job.base and len(questions) + sum(len(p.segments) for p in posts) < _TO_RELEARN_WORDING:
+        job.keep_from_base(WORDING_FILE)
+    else:
+        train_wording(posts, questions, job.draft, job.seed)
+
+    dev_questions += segments_as_questions(dev)
+    parts = load_transformer(job.draft, backbone), load_wording(job.draft)
+    # Where dev is too small to fit on, an adapted model keeps its base's calibration.
+    uncalibrated = as_classifier(*parts, job.inherited.settings)
+    settings = _calibrate(segmenter, uncalibrated, dev, dev_questions)
+    classifier = as_classifier(*parts, settings)
+    scores = f1_summary(replace(segmenter, classifier=classifier), dev)
+    if dev_questions:
+        overall = score_questions(classifier, dev_questions)["overall"]
+        scores |= {
+            f"{name.partition(',')[0]} accuracy": row["accuracy"]
+            for name, row in overall.items()
+            if name.endswith("toikake")
+        }
+    labels = {"types": list(TYPES), "categories": list(CATEGORIES), "roles": list(ROLES)}
+    return job.finish(job.describe(labels, settings, backbone), scores)
+
+
+def _calibrate(
+    segmenter: Segmenter,
+    classifier: Classifier,
+    posts: Sequence[LabelledPost],
+    questions: Sequence[LabelledQuestion],
+) -> dict[str, Any]:
+    blending = replace(segmenter, classifier=classifier)
+    calibration = fit_calibration(
+        gold_posts(posts, segmenter.splitter),
+        lambda post: blending.analyse([post.units], post.lang)[0].evidence.places,
+        classifier.calibration,
+    )
+    logits = [(question, *classifier.question_logits(question.text)) for question in questions]
+    types = [(own, TYPES.index(q.type)) for q, own, _ in logits if q.type]
+    categories = [(own, CATEGORIES.index(q.category)) for q, _, own in logits if q.category]
+    return {
+        "calibration": asdict(calibration),
+        "type_temperature": fit_temperature(types, classifier.type_temperature),
+        "category_temperature": fit_temperature(categories, classifier.category_temperature),
+    }

@@ -14,6 +14,7 @@ from toikake.core.segments import Span
 from toikake.corpora.finding import find_files
 from toikake.corpora.labelled import joined_records
 from toikake.encoder.job import data_name
+from toikake.text.posts import whole_text
 from toikake.tipqa.model.questions import GoldQuestion
 from toikake.tipqa.squad import is_squad, read_squad
 
@@ -54,10 +55,6 @@ def read_gold(
                 posts = [post for post in posts if whole_text(post) in drawn]
             files.append(GoldFile(path, questions, posts, bool(sized)))
     return files
-
-
-def whole_text(post: Post) -> str:
-    return "\n".join(part for part in (post.title, post.body) if part)
 
 
 def best_reply(post: Post) -> int:

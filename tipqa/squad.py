@@ -10,10 +10,10 @@ from typing import Any
 from toikake.core.atomic import atomic_path
 from toikake.core.errors import InputError, RecordError
 from toikake.core.post import text_field
-from toikake.core.segments import Span
+from toikake.core.segments import Span, Style
 from toikake.corpora.sources import Watch, open_source
 from toikake.corpora.writing import utf8
-from toikake.tipqa.model.questions import GoldQuestion, Style
+from toikake.tipqa.model.questions import GoldQuestion
 
 _PHRASE_CHARACTERS = 30  # a set whose median answer is no longer is one of phrases
 

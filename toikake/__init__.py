@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from toikake.core.errors import RecordError as RecordError
     from toikake.core.post import Post as Post
     from toikake.core.records import Reject as Reject
+    from toikake.core.segments import ANSWER_STRUCTURES as ANSWER_STRUCTURES
     from toikake.core.segments import Segment as Segment
     from toikake.core.segments import SegmentedPost as SegmentedPost
     from toikake.relations.duplicates import Duplicates as Duplicates
     from toikake.relations.index import Index as Index
     from toikake.relations.verdict import Relation as Relation
-    from toikake.segmenter.model.answer_structures import ANSWER_STRUCTURES as ANSWER_STRUCTURES
     from toikake.segmenter.model.classifier import Classification as Classification
 
 # Each name is imported on first use, so that `import toikake` costs nothing.
@@ -31,12 +31,11 @@ _NAMES = {
     "toikake.core.errors": ["InputError", "ModelError", "RecordError"],
     "toikake.core.post": ["Post"],
     "toikake.core.records": ["Reject"],
-    "toikake.core.segments": ["Segment", "SegmentedPost"],
+    "toikake.core.segments": ["ANSWER_STRUCTURES", "Segment", "SegmentedPost"],
     "toikake.relations.duplicates": ["Duplicates"],
     "toikake.relations.index": ["Index"],
     "toikake.relations.verdict": ["Relation"],
     "toikake.segmenter.model.classifier": ["Classification"],
-    "toikake.segmenter.model.answer_structures": ["ANSWER_STRUCTURES"],
     "toikake.api.answering": ["Answer", "Answered", "answer"],
     "toikake.api.reading": ["read"],
     "toikake.api.relating": ["duplicates", "relate"],

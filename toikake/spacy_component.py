@@ -7,15 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 import toikake
-
-if TYPE_CHECKING:
-    from toikake.core.models import Device
+from toikake.core.models import Device
 
 for _name in ("question_type", "category", "score", "core", "repeats"):
     if not Span.has_extension(_name):
@@ -30,7 +28,7 @@ class QuestionFinder:
     fast: bool
     lang: Literal["ja", "en"] | None
     models: Sequence[str]
-    device: "Device"
+    device: Device
 
     def __call__(self, doc: Doc) -> Doc:
         segments = toikake.segment(
@@ -56,7 +54,7 @@ def make_toikake(
     fast: bool,
     lang: Literal["ja", "en"] | None,
     models: list[str],
-    device: Literal["cpu", "cpu-fp32", "cuda"],
+    device: Device,
 ) -> QuestionFinder:
     return QuestionFinder(spans_key, fast, lang, models, device)
 

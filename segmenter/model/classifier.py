@@ -7,21 +7,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from toikake.core.errors import ModelError, RecordError
+from toikake.core.errors import RecordError
 from toikake.core.manifest import read_manifest
-from toikake.core.models import Device, shipped_model
+from toikake.core.models import Device, model_backbone, shipped_model
 from toikake.core.post import check_length
 from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, load_transformer, softmax
-from toikake.segmenter.model.encoding import Window, levelled, post_windows, question_window
-from toikake.segmenter.model.spans import Calibration, place_of
+from toikake.segmenter.model.encoding import SentenceWindow, levelled, post_windows, question_window
+from toikake.segmenter.model.spans import SpanCalibration, place_of
 from toikake.segmenter.model.tagger import Evidence
 from toikake.segmenter.model.units import Unit
-from toikake.segmenter.model.word_model import Wording, load_wording
+from toikake.segmenter.model.word_model import WordModel, load_word_model
+from toikake.text.asking import QUESTION_MARKS
 from toikake.text.verbatim import has_words, hide_verbatim
 
-_WORDING_WEIGHT = 1.3
+_WORD_MODEL_WEIGHT = 1.3  # its margins are an SVM's, and smaller than the transformer's logits
+# Logits of `not-a-question`, for what `levelled` hides from the models.
+_WORDLESS_LEAD = 10  # code or marks alone ask nothing, whatever the models make of them
+_QUESTION_MARK_PENALTY = 4  # a final mark makes a statement ask
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Classification:
         }
 
 
-class Reading(NamedTuple):
+class TransformerEvidence(NamedTuple):
     """What the transformer makes of each sentence of a post."""
 
     evidence: Evidence
@@ -54,8 +58,8 @@ class Reading(NamedTuple):
 @dataclass(frozen=True)
 class Classifier:
     transformer: Transformer
-    wording: Wording
-    calibration: Calibration  # of spans, once the CRF's evidence is blended in
+    word_model: WordModel
+    calibration: SpanCalibration  # of spans, once the CRF's evidence is blended in
     type_temperature: float
     category_temperature: float
 
@@ -74,16 +78,16 @@ class Classifier:
         """A lone question's logits over types and over categories."""
         level = levelled(text)
         vector = self._sentence_vectors(question_window(level, self.transformer.vocabulary))[0]
-        margins = self.wording.margins(level) * _WORDING_WEIGHT
+        margins = self.word_model.margins(level) * _WORD_MODEL_WEIGHT
         categories = self.transformer.head("category", vector) + margins[len(TYPES) :]
         hidden = hide_verbatim(text).text
         if not has_words(hidden):
-            categories[-1] = categories.max() + 10
-        elif hidden.rstrip().endswith(("?", "？")):
-            categories[-1] -= 4  # the models never see the mark, which makes a statement ask
+            categories[-1] = categories.max() + _WORDLESS_LEAD
+        elif hidden.rstrip().endswith(QUESTION_MARKS):
+            categories[-1] -= _QUESTION_MARK_PENALTY
         return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
 
-    def read(self, units: Sequence[Unit]) -> Reading:
+    def read(self, units: Sequence[Unit]) -> TransformerEvidence:
         own, with_neighbours = [], []
         for window in post_windows(units, self.transformer.vocabulary):
             vectors = self._sentence_vectors(window)
@@ -95,14 +99,14 @@ class Classifier:
         roles = softmax(head("role", np.vstack(with_neighbours))).tolist()
         evidence = Evidence(list(map(place_of, roles)), softmax(head("kind", vectors)).tolist())
         categories = head("category", vectors)[:, :-1].argmax(axis=1)  # a segment asks something
-        return Reading(evidence, [CATEGORIES[index] for index in categories], vectors)
+        return TransformerEvidence(evidence, [CATEGORIES[index] for index in categories], vectors)
 
     def repeat_odds(self, earlier: Array, later: Array) -> float:
         """The log-odds that one core asks again what another did."""
         pair = np.concatenate([earlier, later, earlier * later])
         return float(self.transformer.head("repeat", pair)[0])
 
-    def _sentence_vectors(self, window: Window) -> Array:
+    def _sentence_vectors(self, window: SentenceWindow) -> Array:
         hidden = self.transformer.encode(window.ids, window.marks)
         pooled = [(hidden[a:b].mean(axis=0) + hidden[b - 1]) / 2 for a, b in window.sentences]
         return np.array(pooled, np.float32)
@@ -112,20 +116,18 @@ def load_classifier(
     folder: Path = shipped_model("types"), device: Device = "cpu", threads: int = 0
 ) -> Classifier:
     manifest = read_manifest(folder, "types")
-    if manifest.backbone is None:
-        raise ModelError(f"{folder}: its manifest names no backbone; restore it or train again")
-    transformer = load_transformer(folder, manifest.backbone, device, threads)
-    return as_classifier(transformer, load_wording(folder), manifest.settings)
+    transformer = load_transformer(folder, model_backbone(folder), device, threads)
+    return as_classifier(transformer, load_word_model(folder), manifest.settings)
 
 
 def as_classifier(
-    transformer: Transformer, wording: Wording, settings: Mapping[str, Any]
+    transformer: Transformer, word_model: WordModel, settings: Mapping[str, Any]
 ) -> Classifier:
     """With a manifest's settings; with none, uncalibrated."""
     return Classifier(
         transformer,
-        wording,
-        Calibration(**settings.get("calibration", {})),
+        word_model,
+        SpanCalibration(**settings.get("calibration", {})),
         settings.get("type_temperature", 1.0),
         settings.get("category_temperature", 1.0),
     )

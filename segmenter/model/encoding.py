@@ -1,28 +1,25 @@
 """Posts and single questions as the transformer's input."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toikake.core.segments import Span
 from toikake.encoder.vocabulary import Vocabulary
 from toikake.segmenter.model.units import Unit
-from toikake.text.normal import normalise
+from toikake.text.normal import normalise, widen_kana
 from toikake.text.verbatim import hide_verbatim, readable
 
 # The mark of each token.
 BODY, TITLE, SENTENCE_END, LINE_END, ALONE = range(5)
 MARKS = 5
 
-_SENTENCE_TOKENS = 80
-_QUESTION_TOKENS = 160
-_WINDOW_TOKENS = 320
+# Attention's cost grows with the square of a window, and few sentences or questions are longer.
+_SENTENCE_TOKENS, _QUESTION_TOKENS, _WINDOW_TOKENS = 80, 160, 320
 _OVERLAP = 2  # sentences that a window reads, but leaves to its neighbour to judge
 _CLOSING_MARKS = " .。!…"
-_QUESTION_MARKS = re.compile(r"\?+")
 
 
-class Window(NamedTuple):
+class SentenceWindow(NamedTuple):
     ids: list[int]
     marks: list[int]
     sentences: list[Span]  # the tokens of each, its separator last
@@ -30,9 +27,9 @@ class Window(NamedTuple):
     judged: range  # the indexes in the post of the sentences that this window answers for
 
 
-def post_windows(units: Sequence[Unit], vocabulary: Vocabulary) -> Iterator[Window]:
+def post_windows(units: Sequence[Unit], vocabulary: Vocabulary) -> Iterator[SentenceWindow]:
     """Windows that between them judge each sentence once. Most posts need one."""
-    tokens = [_both_ends(vocabulary.ids(unit.text), _SENTENCE_TOKENS) for unit in units]
+    tokens = [_both_ends(vocabulary.ids(widen_kana(unit.text)), _SENTENCE_TOKENS) for unit in units]
     done = 0
     while done < len(units):
         first = max(0, done - _OVERLAP)
@@ -47,7 +44,7 @@ def post_windows(units: Sequence[Unit], vocabulary: Vocabulary) -> Iterator[Wind
             marks.append(LINE_END if unit.ends_line else SENTENCE_END)
         stop = first + len(sentences)
         judged = range(done, stop if stop == len(units) else max(done + 1, stop - _OVERLAP))
-        yield Window(ids, marks, sentences, first, judged)
+        yield SentenceWindow(ids, marks, sentences, first, judged)
         done = judged.stop
 
 
@@ -58,14 +55,14 @@ def levelled(question: str) -> str:
     category without them.
     """
     text = normalise(readable(hide_verbatim(question).text))
-    return " ".join(_QUESTION_MARKS.sub(" ", text).split()).rstrip(_CLOSING_MARKS)
+    return " ".join(text.replace("?", " ").split()).rstrip(_CLOSING_MARKS)
 
 
-def question_window(text: str, vocabulary: Vocabulary) -> Window:
+def question_window(text: str, vocabulary: Vocabulary) -> SentenceWindow:
     """A question on its own, already `levelled`."""
     own = _both_ends(vocabulary.ids(text), _QUESTION_TOKENS)
     ids = [vocabulary.start, *own, vocabulary.separator]
-    return Window(ids, [ALONE] * len(ids), [(1, len(ids))], 0, range(1))
+    return SentenceWindow(ids, [ALONE] * len(ids), [(1, len(ids))], 0, range(1))
 
 
 def _both_ends(ids: list[int], most: int) -> list[int]:

@@ -1,38 +1,44 @@
-"""What the CRF sees of each sentence and its neighbours."""
+"""What the CRF sees of each sentence and its neighbours.
+
+The sizes and caps here only sort values into features, whose weights are learnt. Trained models
+hold the features' names, so they must not change.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 from toikake.segmenter.model.crf import Features
-from toikake.segmenter.model.cues import Sketch
+from toikake.segmenter.model.cues import Cues
 from toikake.segmenter.model.units import Unit
+from toikake.text.asking import QUESTION_MOODS, STATEMENT
 from toikake.text.words import TOPIC
 
 _DIGITS = "0123456789" + "9" * 54  # looked up, as formatting numbers is slow
 
 
-def post_features(units: Sequence[Unit], sketches: Sequence[Sketch], lang: str) -> Features:
+def post_features(units: Sequence[Unit], cues: Sequence[Cues], lang: str) -> Features:
     own_features, edges = _BY_LANGUAGE[lang]
     # A bare question names no topic, and so reaches back to the sentences before it.
     forms = [
         f"{s.mood}{_DIGITS[min(len(s.topics), 3)]}{'^' * s.points_back}"
         if unit.field == "body"
         else f"title {s.mood}"
-        for unit, s in zip(units, sketches, strict=True)
+        for unit, s in zip(units, cues, strict=True)
     ]
     around = ["start", "start", *forms, "end", "end", "end"]
-    ends = list(map(edges, sketches))
-    lengths = [_DIGITS[len(s.text).bit_length()] for s in sketches]
+    ends = list(map(edges, cues))
+    lengths = [_DIGITS[len(s.text).bit_length()] for s in cues]
     last = len(units) - 1
-    asked, to_ask = 0, sum(s.mood in "w?" for s in sketches)
+    asked, to_ask = 0, sum(s.mood in QUESTION_MOODS for s in cues)
     features = []
-    for index, sketch in enumerate(sketches):
-        mood, topics, length = sketch.mood, sketch.topics, lengths[index]
+    for index, sentence in enumerate(cues):
+        mood, topics, length = sentence.mood, sentence.topics, lengths[index]
         before2, before, here, after, after2, after3 = around[index : index + 6]
-        to_ask -= mood in "w?"
+        is_question = mood in QUESTION_MOODS
+        to_ask -= is_question
         others = f"{_DIGITS[min(asked, 2)]}{_DIGITS[min(to_ask, 2)]}"
-        asked += mood in "w?"
-        own = own_features(sketch)
+        asked += is_question
+        own = own_features(sentence)
         own += (
             here,
             f"size {mood}{length}{_DIGITS[min(len(topics), 5)]}",
@@ -46,54 +52,54 @@ def post_features(units: Sequence[Unit], sketches: Sequence[Sketch], lang: str) 
             f"+3 {mood}{after[0]}{after2[0]}{after3[:2]}",
         )
         if index:
-            shared = _DIGITS[min(len(topics & sketches[index - 1].topics), 2)]
+            shared = _DIGITS[min(len(topics & cues[index - 1].topics), 2)]
             own += (
                 f"shares back {before[0]}{mood}{shared}{'/' * units[index - 1].ends_line}",
-                f"after {before[0] in 'w?'}{mood in 'w?'} {ends[index][0]}",
+                f"after {before[0] in QUESTION_MOODS}{is_question} {ends[index][0]}",
                 f"-1 ends {mood} {ends[index - 1][1]}",
             )
         if index < last:
-            shared = _DIGITS[min(len(topics & sketches[index + 1].topics), 2)]
+            shared = _DIGITS[min(len(topics & cues[index + 1].topics), 2)]
             own += (
                 f"shares on {mood}{after[0]}{shared}{'/' * units[index].ends_line}",
-                f"+1 starts {mood in 'w?'}{after[0] in 'w?'} {ends[index + 1][0]}",
+                f"+1 starts {is_question}{after[0] in QUESTION_MOODS} {ends[index + 1][0]}",
                 f"+1 ends {mood} {ends[index + 1][1]}",
                 f"+1 size {mood}{after[:2]}{lengths[index + 1]}",
             )
         features.append(own)
-    for index, sketch in enumerate(sketches):
-        if sketch.mood != ".":
-            _describe_reach(sketches, index, features)
+    for index, sentence in enumerate(cues):
+        if sentence.mood != STATEMENT:
+            _describe_reach(cues, index, features)
     return features
 
 
-def _describe_reach(sketches: Sequence[Sketch], index: int, features: Features) -> None:
+def _describe_reach(cues: Sequence[Cues], index: int, features: Features) -> None:
     """Tell a possible core, and the two statements before it, how bare it is."""
-    core = sketches[index]
+    core = cues[index]
     topics, size = _DIGITS[min(len(core.topics), 6)], _DIGITS[min(len(core.text) // 8, 9)]
-    wording = dict.fromkeys(core.words.forms[-8:]) if len(core.topics) <= 1 else ()
+    core_words = dict.fromkeys(core.words.forms[-8:]) if len(core.topics) <= 1 else ()
     for back in range(min(index, 2) + 1):
-        own = sketches[index - back]
-        if back and own.mood != ".":
+        own = cues[index - back]
+        if back and own.mood != STATEMENT:
             return
         features[index - back] += (
             f"reach {back} {topics}{_DIGITS[min(len(own.topics), 4)]}",
             f"reach {back} size {size}",
-            *(f"reach {back} by {form}" for form in wording),
+            *(f"reach {back} by {form}" for form in core_words),
         )
 
 
-def _frame(sketch: Sketch) -> list[str]:
+def _frame(sentence: Cues) -> list[str]:
     """The words with the topics blanked: what is left is the frame of the question."""
-    forms, kinds = sketch.words
+    forms, kinds = sentence.words
     return ["_" if kind is TOPIC else form for form, kind in zip(forms, kinds, strict=True)]
 
 
-def _japanese_features(sketch: Sketch) -> list[str]:
-    text = sketch.text
-    if sketch.mood == ".":
+def _japanese_features(sentence: Cues) -> list[str]:
+    text = sentence.text
+    if sentence.mood == STATEMENT:
         return [f"^{text[:2]}", f"${text[-1:]}", f"${text[-3:]}", f"${text[-5:]}", f"${text[-7:]}"]
-    forms, frame = sketch.words.forms, _frame(sketch)
+    forms, frame = sentence.words.forms, _frame(sentence)
     features = list(dict.fromkeys([*forms, *map(" ".join, pairwise(frame))]))
     features += [f"{form}$" for form in forms[-7:-1]]
     features += (
@@ -106,23 +112,25 @@ def _japanese_features(sketch: Sketch) -> list[str]:
     return features
 
 
-def _english_features(sketch: Sketch) -> list[str]:
-    forms, frame = sketch.words.forms, _frame(sketch)
+def _english_features(sentence: Cues) -> list[str]:
+    forms, frame = sentence.words.forms, _frame(sentence)
     features = [f"^{' '.join(frame[:size])}" for size in (1, 2, 3, 4)]
     features += (f"${' '.join(frame[-1:])}", f"${' '.join(frame[-2:])}")
-    if sketch.mood == ".":
+    if sentence.mood == STATEMENT:
         return [*features, *(f".{form}" for form in dict.fromkeys(frame))]
     features += [f"^{form}^" for form in forms[:4]]
     return [*features, *dict.fromkeys([*forms, *map(" ".join, pairwise(frame))])]
 
 
-def _japanese_edges(sketch: Sketch) -> tuple[str, str]:
-    return sketch.text[:4].partition("、")[0], sketch.text.rstrip("。?!. ")[-5:]
+def _japanese_edges(sentence: Cues) -> tuple[str, str]:
+    return sentence.text[:4].partition("、")[0], sentence.text.rstrip("。?!. ")[-5:]
 
 
-def _english_edges(sketch: Sketch) -> tuple[str, str]:
-    forms = sketch.words.forms
-    return " ".join(forms[:1]), " ".join(forms[:2]) if sketch.mood != "." else sketch.text[-1:]
+def _english_edges(sentence: Cues) -> tuple[str, str]:
+    forms = sentence.words.forms
+    return " ".join(forms[:1]), " ".join(
+        forms[:2]
+    ) if sentence.mood != STATEMENT else sentence.text[-1:]
 
 
 _BY_LANGUAGE = {

@@ -39,7 +39,7 @@ def writing_style(text: str) -> str:
     """How often this writer closes a line with a mark, from 0 to 3."""
     lines = [line.rstrip() for line in text.split("\n") if line.strip()]
     closed = sum(line[-1] in "。？！.?!" for line in lines)
-    return str(int(3.99 * closed / len(lines)))
+    return str(int(3.99 * closed / len(lines)))  # just under 4, so that "always" is 3
 
 
 def _common_features(

@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toikake.core.errors import InputError
-from toikake.core.models import find_model, segmenter_tasks
+from toikake.core.models import Device, find_model, segmenter_tasks
 from toikake.core.post import Post
 from toikake.core.segments import TYPES, Segment, SegmentedPost, Sentence
-from toikake.segmenter.model.cues import Sketch, sketch
+from toikake.segmenter.model.cues import Cues, cues_of
 from toikake.segmenter.model.features import post_features
-from toikake.segmenter.model.repeats import as_asked, find_repeats, log_odds, pair_features
+from toikake.segmenter.model.repeats import find_repeats, log_odds, pair_features, segment_cues
 from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter, load_splitter
 from toikake.segmenter.model.spans import Candidate, candidates, choose
 from toikake.segmenter.model.tagger import Evidence, Tagger, blend_evidence, load_tagger
-from toikake.segmenter.model.units import Unit, outline
+from toikake.segmenter.model.units import Unit, post_units
 from toikake.text.language import LANGUAGES, detect_language
 from toikake.text.verbatim import hide_verbatim
 
 if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
-    from toikake.core.models import Device
-    from toikake.segmenter.model.classifier import Classifier, Reading
+    from toikake.segmenter.model.classifier import Classifier, TransformerEvidence
 
-# The transformer's share in each decision; the rest is the CRF's.
+# The transformer's share in each decision; the rest is the CRF's. It has most say on types, which
+# turn on meaning, and least on repeats, which turn on shared words.
 _PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.55, 0.7, 0.4
 
 
@@ -33,9 +33,9 @@ class Analysis(NamedTuple):
     """All that the models say of a post's sentences, before any segment is chosen."""
 
     units: Sequence[Unit]
-    sketches: list[Sketch]
+    cues: list[Cues]
     evidence: Evidence
-    reading: "Reading | None"
+    reading: "TransformerEvidence | None"
 
 
 @dataclass(frozen=True)
@@ -64,24 +64,24 @@ class Segmenter:
     def _segment_in(self, lang: str, posts: Sequence[Post]) -> Iterator[SegmentedPost]:
         bodies = [hide_verbatim(post.body) for post in posts]
         sentences = self.splitter.split_all(bodies, lang)
-        outlines = list(map(outline, posts, repeat(lang), bodies, sentences))
-        analyses = self.analyse([_to_read(units, lang) for units in outlines], lang)
-        return map(self._decide, posts, repeat(lang), outlines, analyses)
+        units_of_posts = list(map(post_units, posts, repeat(lang), bodies, sentences))
+        analyses = self.analyse([_to_read(units, lang) for units in units_of_posts], lang)
+        return map(self._decide, posts, repeat(lang), units_of_posts, analyses)
 
     def analyse(self, posts: Sequence[Sequence[Unit]], lang: str) -> list[Analysis]:
         """For each post, given as its sentences."""
         if not any(posts):
             return [Analysis([], [], Evidence([], []), None)] * len(posts)
-        sketches = [[sketch(unit.text, lang) for unit in units] for units in posts]
-        evidence = self.taggers[lang].evidence(map(post_features, posts, sketches, repeat(lang)))
-        return list(map(self._refine, posts, sketches, evidence))
+        cues = [[cues_of(unit.text, lang) for unit in units] for units in posts]
+        evidence = self.taggers[lang].evidence(map(post_features, posts, cues, repeat(lang)))
+        return list(map(self._refine, posts, cues, evidence))
 
-    def _refine(self, units: Sequence[Unit], sketches: list[Sketch], crf: Evidence) -> Analysis:
+    def _refine(self, units: Sequence[Unit], cues: list[Cues], crf: Evidence) -> Analysis:
         if self.classifier is None or not units:
-            return Analysis(units, sketches, crf, None)
+            return Analysis(units, cues, crf, None)
         reading = self.classifier.read(units)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
-        return Analysis(units, sketches, blended, reading)
+        return Analysis(units, cues, blended, reading)
 
     def _decide(
         self, post: Post, lang: str, units: Sequence[Unit], analysis: Analysis
@@ -108,7 +108,7 @@ class Segmenter:
             return [None] * len(spans)
         types, reading = analysis.evidence.types, analysis.reading
         asked = [
-            as_asked(span, analysis.units, analysis.sketches, types[span.core]) for span in spans
+            segment_cues(span, analysis.units, analysis.cues, types[span.core]) for span in spans
         ]
 
         def judge(earlier: int, later: int) -> float:
@@ -124,7 +124,7 @@ class Segmenter:
 def load_segmenter(
     models: Iterable[str | Path] = (),
     fast: bool = False,
-    device: "Device" = "cpu",
+    device: Device = "cpu",
     threads: int = 0,
 ) -> Segmenter:
     """Load the shipped models, each replaced by any of `models` that has its task."""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from toikake.segmenter.model.cues import Sketch
+from toikake.segmenter.model.cues import Cues
 from toikake.segmenter.model.spans import Candidate
 from toikake.segmenter.model.units import Unit
 
 _NEAREST = 8  # besides the first segment; a bound keeps a post of many questions linear
-_THRESHOLD = -0.3  # log-odds
-_SAME = 10.0
+_LEAST_ODDS = -0.3  # log odds; repeats are the rarer class, so a pair need not reach even odds
+_IDENTICAL_ODDS = 10.0  # above any that the models give, as the same words need no judging
 _MOVES_ON = (
     "also",
     "and ",
@@ -25,28 +25,28 @@ _MOVES_ON = (
 )
 
 
-class Asked(NamedTuple):
+class SegmentCues(NamedTuple):
     """A segment, as it is compared with the others."""
 
     sentence: int  # the index of its core
     in_title: bool
-    core: Sketch
+    core: Cues
     words: set[str]  # the topics of all its sentences
     types: Sequence[float]
 
 
-def as_asked(
-    span: Candidate, units: Sequence[Unit], sketches: Sequence[Sketch], types: Sequence[float]
-) -> Asked:
-    words = {word for sketch in sketches[span.start : span.end] for word in sketch.topics}
-    return Asked(span.core, units[span.core].field == "title", sketches[span.core], words, types)
+def segment_cues(
+    span: Candidate, units: Sequence[Unit], cues: Sequence[Cues], types: Sequence[float]
+) -> SegmentCues:
+    words = {word for sentence in cues[span.start : span.end] for word in sentence.topics}
+    return SegmentCues(span.core, units[span.core].field == "title", cues[span.core], words, types)
 
 
 def earlier_indexes(later: int) -> list[int]:
     return sorted({0, *range(max(0, later - _NEAREST), later)}) if later else []
 
 
-def pair_features(asked: Sequence[Asked], earlier: int, later: int) -> dict[str, float]:
+def pair_features(asked: Sequence[SegmentCues], earlier: int, later: int) -> dict[str, float]:
     first, second = asked[earlier], asked[later]
     shared = len(first.words & second.words)
     bigrams = set(pairwise(first.core.words.forms)), set(pairwise(second.core.words.forms))
@@ -79,18 +79,20 @@ def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> flo
     return sum(weight * features[name] for name, weight in weights.items())
 
 
-def find_repeats(asked: Sequence[Asked], judge: Callable[[int, int], float]) -> list[int | None]:
+def find_repeats(
+    asked: Sequence[SegmentCues], judge: Callable[[int, int], float]
+) -> list[int | None]:
     """For each segment, the first of those that ask the same. `judge` gives a pair's log-odds."""
     repeats: list[int | None] = []
     for later, second in enumerate(asked):
         odds = {
-            earlier: _SAME
+            earlier: _IDENTICAL_ODDS
             if (asked[earlier].core.text, asked[earlier].words) == (second.core.text, second.words)
             else judge(earlier, later)
             for earlier in earlier_indexes(later)
         }
         best = max(odds, key=odds.__getitem__, default=None)
-        if best is None or odds[best] <= _THRESHOLD:
+        if best is None or odds[best] <= _LEAST_ODDS:
             repeats.append(None)
         else:
             repeats.append(best if repeats[best] is None else repeats[best])

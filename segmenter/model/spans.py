@@ -11,8 +11,8 @@ from toikake.segmenter.model.units import Unit
 ROLES = ("O", "S-core", "B-core", "B-context", "I-core", "I-context", "E-core", "E-context")
 
 _LONGEST = 7  # sentences: a core, and three on each side
-_UNLIKELY = 0.05
-_TINY = 1e-6
+_UNLIKELY = 0.05  # a span with less chance cannot repay `_COST`, so it is not followed up
+_TINY = 1e-6  # keeps logarithms and quotients finite
 # A segment is worth its chance of being exact, and a share of its chance of holding a question
 # at all: otherwise a sure question would be lost for doubt about where it starts.
 _CORE_WORTH, _COST = 0.45, 0.62
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Calibration:
+class SpanCalibration:
     """Platt scaling of a span's probability."""
 
     slope: float = 1.0
@@ -71,7 +71,7 @@ def blend(first: Sequence[float], second: Sequence[float], share: float) -> list
 
 
 def candidates(
-    units: Sequence[Unit], places: Sequence[Place], calibration: Calibration
+    units: Sequence[Unit], places: Sequence[Place], calibration: SpanCalibration
 ) -> list[Candidate]:
     """Every span that might be a segment, in order of start."""
     found = []

@@ -17,14 +17,15 @@ from toikake.core.manifest import read_manifest
 from toikake.core.models import shipped_model
 from toikake.core.segments import TYPES
 from toikake.segmenter.model.crf import Crfs, Features, load_crfs
-from toikake.segmenter.model.spans import OUTSIDE, ROLES, Calibration, Place, blend, place_of
+from toikake.segmenter.model.spans import OUTSIDE, ROLES, Place, SpanCalibration, blend, place_of
 
 TAGS = ("O", *(f"{mark}-{kind}" for mark in "BI" for kind in TYPES))
 BASE_FOLDER = "base"  # an adapted model holds a copy of its base, and so outlives a release
 
 _SURELY_OUTSIDE = 0.98  # most sentences are, and passing them over saves time
-_TYPED_SHARE = 0.3
-_ADAPTED_SHARE = 0.4
+_TYPED_SHARE = 0.3  # in a sentence's place; the CRF of roles has more examples of each label
+_ADAPTED_SHARE = 0.4  # beside its base, which learnt from far more posts than a user corrects
+_SCORE_STEPS = (0.1, 0.3, 0.5, 0.7, 0.9)  # a CRF's features are on or off
 _NO_TYPE = [1 / len(TYPES)] * len(TYPES)
 _BEGINS, _INSIDES = slice(-2 * len(TYPES), -len(TYPES)), slice(-len(TYPES), None)
 
@@ -55,7 +56,7 @@ def with_scores(features: Features, given: Evidence) -> Features:
         + [
             f"base {name} {step}"
             for name, score in zip(names, (*place, *types, 1 - sum(place[:4])), strict=True)
-            for step in (0.1, 0.3, 0.5, 0.7, 0.9)
+            for step in _SCORE_STEPS
             if score >= step
         ]
         for own, place, types in zip(features, *given, strict=True)
@@ -67,7 +68,7 @@ class Tagger:
     """The CRFs of one language, and what was fitted beside them."""
 
     crfs: Crfs  # over ROLES, then over TAGS
-    calibration: Calibration
+    calibration: SpanCalibration
     repeat_weights: Mapping[str, float]
     base: "Tagger | None" = None  # the model that this one adapts
 
@@ -108,5 +109,5 @@ def load_tagger(lang: str, folder: Path = shipped_model("segments")) -> Tagger:
     if lang not in manifest.labels["languages"]:
         return base or load_tagger(lang)
     fitted = manifest.settings[lang]
-    calibration = Calibration(**fitted["calibration"])
+    calibration = SpanCalibration(**fitted["calibration"])
     return Tagger(load_crfs(folder / f"{lang}.safetensors"), calibration, fitted["repeats"], base)

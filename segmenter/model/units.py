@@ -20,7 +20,7 @@ class Unit(NamedTuple):
     excluded: bool  # a code block, or a title that only echoes the body: never in a segment
 
 
-def outline(post: Post, lang: str, body: Hidden, sentences: Iterable[Span]) -> list[Unit]:
+def post_units(post: Post, lang: str, body: Hidden, sentences: Iterable[Span]) -> list[Unit]:
     units = []
     if title := post.title.strip():
         start = post.title.index(title)

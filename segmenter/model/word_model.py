@@ -11,22 +11,22 @@ from toikake.encoder.int8 import Array
 from toikake.segmenter.model.crf import load_named
 from toikake.text.words import split_normalised
 
-WORDING_FILE = "wording.safetensors"
+WORD_MODEL_FILE = "wording.safetensors"
 ALWAYS = " "  # the feature that every question has, and no word is
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordModel:
     rows: Mapping[str, int]
     weights: Array  # (features, types and then categories)
 
     def margins(self, text: str) -> Array:
-        rows = [self.rows[name] for name in wording_features(text) if name in self.rows]
+        rows = [self.rows[name] for name in word_features(text) if name in self.rows]
         margins: Array = self.weights[rows].sum(axis=0) / np.float32(max(1, len(rows)) ** 0.5)
         return margins
 
 
-def wording_features(text: str) -> list[str]:
+def word_features(text: str) -> list[str]:
     """Of a question that is `levelled`."""
     words = ["^", *split_normalised(text, "en" if text.isascii() else "ja").forms, "$"]
     edges = [" ".join(words[:4]), *(f"{word}$" for word in words[-8:-1])]
@@ -34,7 +34,7 @@ def wording_features(text: str) -> list[str]:
     return list(dict.fromkeys([ALWAYS, size, *words, *map(" ".join, pairwise(words)), *edges]))
 
 
-def load_wording(folder: Path) -> Wording:
-    names, tensors = load_named(folder / WORDING_FILE)
+def load_word_model(folder: Path) -> WordModel:
+    names, tensors = load_named(folder / WORD_MODEL_FILE)
     weights = tensors["weights"].astype(np.float32)
-    return Wording({name: row for row, name in enumerate(names)}, weights)
+    return WordModel({name: row for row, name in enumerate(names)}, weights)

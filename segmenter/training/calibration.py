@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
 from toikake.encoder.int8 import Array
-from toikake.segmenter.model.spans import Calibration, Place, candidates, logit
+from toikake.segmenter.model.spans import Place, SpanCalibration, candidates, logit
 from toikake.segmenter.training.gold import GoldPost
 
 _FEWEST = 50  # outcomes of each kind; with fewer, a fit is worse than none
@@ -17,19 +17,19 @@ _FEWEST = 50  # outcomes of each kind; with fewer, a fit is worse than none
 def fit_calibration(
     posts: Iterable[GoldPost],
     places_of: Callable[[GoldPost], Sequence[Place]],
-    otherwise: Calibration,
-) -> Calibration:
+    otherwise: SpanCalibration,
+) -> SpanCalibration:
     inputs, outcomes = [], []
     for post in posts:
         gold = {span[:2] for span in post.spans}
-        for span in candidates(post.units, places_of(post), Calibration()):
+        for span in candidates(post.units, places_of(post), SpanCalibration()):
             inputs.append([logit(span.score), span.end - span.start > 1])
             outcomes.append(span[:2] in gold)
     if min(outcomes.count(True), outcomes.count(False)) < _FEWEST:
         return otherwise
     fitted = LogisticRegression(C=10).fit(inputs, outcomes)
     slope, several = fitted.coef_[0].round(4).tolist()
-    return Calibration(slope, round(float(fitted.intercept_[0]), 4), several)
+    return SpanCalibration(slope, round(float(fitted.intercept_[0]), 4), several)
 
 
 def fit_temperature(labelled_logits: Sequence[tuple[Array, int]], otherwise: float) -> float:

@@ -9,7 +9,7 @@ from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
 from toikake.corpora.public_sets import LabelledQuestion
 from toikake.encoder.training import length_batches
 from toikake.encoder.vocabulary import Vocabulary
-from toikake.segmenter.model.encoding import Window, levelled, post_windows, question_window
+from toikake.segmenter.model.encoding import SentenceWindow, levelled, post_windows, question_window
 from toikake.segmenter.model.repeats import earlier_indexes
 from toikake.segmenter.model.spans import ROLES
 from toikake.segmenter.training.gold import GoldPost, varied
@@ -29,7 +29,7 @@ class Target(NamedTuple):
 
 
 class TypeExample(NamedTuple):
-    window: Window
+    window: SentenceWindow
     targets: list[Target]
 
 

@@ -10,7 +10,7 @@ from toikake.corpora.labelled import LabelledPost
 from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter
 from toikake.segmenter.model.spans import Candidate
-from toikake.segmenter.model.units import Unit, outline
+from toikake.segmenter.model.units import Unit, post_units
 from toikake.text.language import LANGUAGES, detect_language
 from toikake.text.verbatim import has_words, hide_verbatim
 
@@ -82,7 +82,7 @@ def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
     body = hide_verbatim(labelled.post.body)
     sentences = labelled.sentences or splitter.split_all([body], lang)[0]
     edges = {edge for s in labelled.segments if s.field == "body" for edge in (s.start, s.end)}
-    units = outline(labelled.post, lang, body, _cut_at(sentences, edges, body.text))
+    units = post_units(labelled.post, lang, body, _cut_at(sentences, edges, body.text))
     spans: list[Candidate] = []
     kept: dict[int, int] = {}
     segments = []

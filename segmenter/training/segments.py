@@ -16,13 +16,13 @@ from toikake.corpora.labelled import read_labelled
 from toikake.encoder.job import TrainingJob, copy_model
 from toikake.segmenter.evaluation.segments import f1_summary
 from toikake.segmenter.model.crf import Features, load_crfs
-from toikake.segmenter.model.cues import Sketch, sketch
+from toikake.segmenter.model.cues import Cues, cues_of
 from toikake.segmenter.model.features import post_features
 from toikake.segmenter.model.pipeline import load_segmenter
-from toikake.segmenter.model.repeats import as_asked, earlier_indexes, pair_features
+from toikake.segmenter.model.repeats import earlier_indexes, pair_features, segment_cues
 from toikake.segmenter.model.schemes import to_tags
 from toikake.segmenter.model.sentences import load_splitter
-from toikake.segmenter.model.spans import ROLES, Calibration
+from toikake.segmenter.model.spans import ROLES, SpanCalibration
 from toikake.segmenter.model.tagger import BASE_FOLDER, TAGS, Tagger, load_tagger, with_scores
 from toikake.segmenter.training.calibration import fit_calibration
 from toikake.segmenter.training.crf import Tagging, train_crfs
@@ -69,7 +69,7 @@ def _train_tagger(
     ]
     path = job.draft / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)
-    tagger = Tagger(load_crfs(path), Calibration(), {}, base)
+    tagger = Tagger(load_crfs(path), SpanCalibration(), {}, base)
     calibration = fit_calibration(
         dev, lambda post: tagger.evidence([_features(post)])[0].places, (base or tagger).calibration
     )
@@ -83,12 +83,12 @@ def _penalty(posts: Sequence[GoldPost]) -> float:
     return math.sqrt(len(posts)) / 8
 
 
-def _sketches(post: GoldPost) -> list[Sketch]:
-    return [sketch(unit.text, post.lang) for unit in post.units]
+def _cues(post: GoldPost) -> list[Cues]:
+    return [cues_of(unit.text, post.lang) for unit in post.units]
 
 
 def _features(post: GoldPost) -> Features:
-    return post_features(post.units, _sketches(post), post.lang)
+    return post_features(post.units, _cues(post), post.lang)
 
 
 def _repeat_weights(
@@ -98,8 +98,8 @@ def _repeat_weights(
     for post, own in zip(posts, features, strict=True):
         if len(post.spans) < 2:
             continue
-        sketches, types = _sketches(post), tagger.evidence([own])[0].types
-        asked = [as_asked(span, post.units, sketches, types[span.core]) for span in post.spans]
+        cues, types = _cues(post), tagger.evidence([own])[0].types
+        asked = [segment_cues(span, post.units, cues, types[span.core]) for span in post.spans]
         for later in range(len(asked)):
             for earlier in earlier_indexes(later):
                 inputs.append(pair_features(asked, earlier, later))

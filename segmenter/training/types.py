@@ -21,13 +21,13 @@ from toikake.segmenter.evaluation.segments import f1_summary
 from toikake.segmenter.model.classifier import Classifier, as_classifier
 from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
 from toikake.segmenter.model.spans import ROLES
-from toikake.segmenter.model.word_model import WORDING_FILE, load_wording
+from toikake.segmenter.model.word_model import WORD_MODEL_FILE, load_word_model
 from toikake.segmenter.training.calibration import fit_calibration, fit_temperature
 from toikake.segmenter.training.gold import gold_posts
-from toikake.segmenter.training.word_model import train_wording
+from toikake.segmenter.training.word_model import train_word_model
 
 _LAYERS = 8  # of the backbone's 12: each one costs time on every post
-_TO_RELEARN_WORDING = 10_000  # questions; with fewer, an adapted model keeps its base's
+_TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
 
 
 def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path] = ()) -> Manifest:
@@ -43,13 +43,13 @@ def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path]
         train_transformer(job, backbone, gold_posts(posts, segmenter.splitter), questions, balanced)
     else:
         job.keep_from_base()
-    if job.base and len(questions) + sum(len(p.segments) for p in posts) < _TO_RELEARN_WORDING:
-        job.keep_from_base(WORDING_FILE)
+    if job.base and len(questions) + sum(len(p.segments) for p in posts) < _TO_RELEARN_WORDS:
+        job.keep_from_base(WORD_MODEL_FILE)
     else:
-        train_wording(posts, questions, job.draft, job.seed)
+        train_word_model(posts, questions, job.draft, job.seed)
 
     dev_questions += segments_as_questions(dev)
-    parts = load_transformer(job.draft, backbone), load_wording(job.draft)
+    parts = load_transformer(job.draft, backbone), load_word_model(job.draft)
     # Where dev is too small to fit on, an adapted model keeps its base's calibration.
     uncalibrated = as_classifier(*parts, job.inherited.settings)
     settings = _calibrate(segmenter, uncalibrated, dev, dev_questions)

@@ -14,7 +14,7 @@ from toikake.corpora.labelled import LabelledPost
 from toikake.corpora.public_sets import LabelledQuestion, segments_as_questions
 from toikake.segmenter.model.crf import pack_names
 from toikake.segmenter.model.encoding import levelled
-from toikake.segmenter.model.word_model import ALWAYS, WORDING_FILE, wording_features
+from toikake.segmenter.model.word_model import ALWAYS, WORD_MODEL_FILE, word_features
 from toikake.segmenter.training.crf import common_features
 
 WEIGHT_BY_PEOPLE = 4  # in NF-CATS their labels are a fifth of the rows, and all of five categories
@@ -22,14 +22,14 @@ _NEGLIGIBLE = 0.2  # features with no greater weight are dropped, to keep the fi
 _UNSEEN = -5  # a full margin against a label without examples, at some twenty features a question
 
 
-def train_wording(
+def train_word_model(
     posts: Sequence[LabelledPost], lone: Sequence[LabelledQuestion], folder: Path, seed: int
 ) -> None:
     questions = [*segments_as_questions(posts), *lone]
     sources = [p.post.title + p.post.body for p in posts for _ in p.segments] + [
         q.text for q in lone
     ]
-    features = [wording_features(levelled(question.text)) for question in questions]
+    features = [word_features(levelled(question.text)) for question in questions]
     names = sorted({ALWAYS, *common_features([[own] for own in features], sources)})
     rows = TfidfVectorizer(analyzer=list, vocabulary=names, use_idf=False).fit_transform(features)
     weights = np.zeros((len(names), len(TYPES) + len(CATEGORIES)), np.float16)
@@ -45,5 +45,5 @@ def train_wording(
                 weights[names.index(ALWAYS), column] = _UNSEEN
     kept = np.flatnonzero(np.abs(weights).max(axis=1) > _NEGLIGIBLE)
     spelt = pack_names(names[row] for row in kept)
-    with atomic_path(folder / WORDING_FILE) as scratch:
+    with atomic_path(folder / WORD_MODEL_FILE) as scratch:
         save_file({"features": spelt, "weights": weights[kept]}, scratch)

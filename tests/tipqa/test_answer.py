@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -111,9 +112,9 @@ def test_the_end_of_a_long_question_is_read():
 @settings(max_examples=40)
 @given(st.text(min_size=1, max_size=60), st.sampled_from([None, "phrase", "sentences"]))
 def test_any_text_gives_a_span_of_itself(context, span):
-    from toikake.api.answering import _answerer
+    from toikake.api.answering import Answerer
 
-    reading = _answerer((), False, "cpu", None).reader.read("これは何？", context, span)
+    reading = Answerer().reader.read("これは何？", context, span)
     assert reading is None or 0 <= reading.span[0] < reading.span[1] <= len(context)
 
 
@@ -212,3 +213,21 @@ def test_an_answer_never_stops_at_a_colon_with_more_to_come(lines, kept):
     text = "\n".join(lines)
     sentences = [(text.index(line), text.index(line) + len(line)) for line in lines]
     assert with_its_list(text, sentences[0], sentences) == (0, sentences[kept - 1][1])
+
+
+@pytest.mark.parametrize(
+    "spelling", ["ﾊﾞｲｵｶﾞｽﾌﾟﾗﾝﾄ", unicodedata.normalize("NFD", "バイオガスプラント")]
+)
+def test_kana_of_any_width_read_the_same(spelling):
+    question = "{}を設計したのは誰？"
+    context = "浄水場は1950年に山田太郎が設計した。{}は1998年にジョン・バードが設計した。"
+    wide = "バイオガスプラント"
+    expected = toikake.answer(question.format(wide), context.format(wide)).answer
+    for asked, told in [(spelling, wide), (wide, spelling), (spelling, spelling)]:
+        found = toikake.answer(question.format(asked), context.format(told)).answer
+        assert (found.text, found.score) == ("ジョン・バード", expected.score)
+
+
+def test_an_answer_in_half_width_kana_is_whole():
+    context = "浄水場は1950年にｼﾞｮﾝ･ﾊﾞｰﾄﾞが設計した。"
+    assert toikake.answer("浄水場を設計したのは誰？", context).answer.text == "ｼﾞｮﾝ･ﾊﾞｰﾄﾞ"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from toikake.core.scores import mean
 from toikake.core.segments import Span
 from toikake.text.normal import normalise
+from toikake.tipqa.model.decoding import CORRECT_OVERLAP
 from toikake.tipqa.model.questions import GoldQuestion
 
 LEVELS = CORRECT, PARTLY_CORRECT, WRONG = "correct", "partly correct", "wrong"
-CORRECT_OVERLAP = 0.5  # any less, but above 0, is partly correct
 
 Row = dict[str, float | None]
 

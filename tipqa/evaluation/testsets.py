@@ -8,8 +8,8 @@ from toikake.core.post import Post
 from toikake.core.segments import Span
 from toikake.text.language import detect_language
 from toikake.text.normal import folded
+from toikake.text.posts import whole_text
 from toikake.text.words import CONTENT, TOPIC, split_words
-from toikake.tipqa.gold import whole_text
 from toikake.tipqa.model.questions import GoldQuestion
 
 CONDITIONS = ("original", "simple-question", "simple-context", "simple-both")

@@ -9,13 +9,14 @@ import numpy as np
 from toikake.core.segments import Span
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, softmax
-from toikake.tipqa.evaluation.metrics import CORRECT_OVERLAP
 from toikake.tipqa.model.heads import FIRST, INSETS, INSIDE, LAST, MAX_SENTENCES, sentence_ranges
 from toikake.tipqa.model.windows import Tokens
 
-_MAX_PHRASE_TOKENS = 40
-_EDGES_KEPT = 12
-_SPANS_KEPT = 64
+CORRECT_OVERLAP = 0.5  # the overlap F1 from which an answer counts as correct
+
+_MAX_PHRASE_TOKENS = 40  # anything longer is a sentence
+# Only the likeliest starts and runs are weighed against each other, which bounds the work.
+_EDGES_KEPT, _SPANS_KEPT = 12, 64
 _CORRECT_BONUS = 0.5  # beside its overlap, for a run that would count as correct
 _LIST_ITEM = re.compile(r"[-*•・①-⑳]|\d{1,2}[.)．）]")
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from toikake.core.segments import Span
+from toikake.core.segments import Span, Style
 
-Style = Literal["phrase", "sentences"]
 Regime = Literal["factoid", "tip", "mixed"]  # trained on phrases, on sentences, or on both
 
 

@@ -1,6 +1,5 @@
 """The span reader: the answer to a question in a context, or in a post's replies, or none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,18 +12,19 @@ from toikake.core.errors import ModelError
 from toikake.core.manifest import read_manifest
 from toikake.core.models import Device, shipped_model
 from toikake.core.post import Reply
-from toikake.core.segments import Span
+from toikake.core.segments import Span, Style
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, load_transformer
 from toikake.segmenter.model.sentences import Splitter, load_splitter
+from toikake.text.asking import asks
 from toikake.text.language import detect_language
 from toikake.tipqa.model.decoding import best_phrase, best_sentences
 from toikake.tipqa.model.heads import ANSWERED, PHRASE, RELATED, TASK, token_range
 from toikake.tipqa.model.limits import check_size
-from toikake.tipqa.model.questions import Style
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
     OVERLAP_TOKENS,
+    QUESTION_OVERLAP_TOKENS,
     QUESTION_TOKENS,
     Tokens,
     make_window,
@@ -32,7 +32,6 @@ from toikake.tipqa.model.windows import (
     tokenize,
 )
 
-_ASKS = re.compile("[?？]|[すうん]か|教えて")
 _POST_SHARE = 0.5  # of a reply's relatedness; the rest is told from the question alone
 _ACCEPTED_LEAD = 0.05  # good replies all score near 1; among those, the asker knows best
 
@@ -47,7 +46,7 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class BestSpan:
     """The best span of a context, before it is decided whether that is an answer."""
 
     span: Span
@@ -76,7 +75,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Reader:
-    """A loaded model. Its splitter keeps state, so one thread at a time may use it."""
+    """A loaded model. It keeps no state, so threads may share it."""
 
     model: Transformer
     splitter: Splitter
@@ -85,7 +84,7 @@ class Reader:
     def answer(self, question: str, context: str, style: Style | None = None) -> Answer | None:
         return self._decide(self.read(question, context, style), context)
 
-    def read(self, question: str, context: str, style: Style | None = None) -> Reading | None:
+    def read(self, question: str, context: str, style: Style | None = None) -> BestSpan | None:
         """None only where the question or the context is blank."""
         check_size([question], [context])
         return self._read(question, self._prepare(context), style)
@@ -110,50 +109,50 @@ class Reader:
                 continue
             to_post = float(self._encode(opening, context.windows[0])[0][RELATED])
             for question, answers in zip(questions, found, strict=True):
-                if reading := self._read(question, context, style, kind="sentences"):
-                    related = reading.related + _POST_SHARE * (to_post - reading.related)
-                    reading = replace(reading, related=related)
-                    if answer := self._decide(reading, reply.text):
-                        rank = reading.score + (_ACCEPTED_LEAD if reply.accepted else 0)
+                if best := self._read(question, context, style, own_style="sentences"):
+                    related = best.related + _POST_SHARE * (to_post - best.related)
+                    best = replace(best, related=related)
+                    if answer := self._decide(best, reply.text):
+                        rank = best.score + (_ACCEPTED_LEAD if reply.accepted else 0)
                         answers.append((rank, replace(answer, reply=index)))
         return [max(each, key=lambda pair: pair[0])[1] if each else None for each in found]
 
-    def _decide(self, reading: Reading | None, context: str) -> Answer | None:
-        if reading is None or reading.score < self.thresholds[reading.style]:
+    def _decide(self, best: BestSpan | None, context: str) -> Answer | None:
+        if best is None or best.score < self.thresholds[best.style]:
             return None
-        start, end = reading.span
-        return Answer(start, end, context[start:end], round(reading.score, 4))
+        start, end = best.span
+        return Answer(start, end, context[start:end], round(best.score, 4))
 
     def _prepare(self, text: str) -> Context:
         tokens = tokenize(self.model.vocabulary, text)
         return Context(text, list(slide(tokens, CONTEXT_TOKENS, OVERLAP_TOKENS)), self.splitter)
 
     def _read(
-        self, question: str, context: Context, style: Style | None, kind: Style | None = None
-    ) -> Reading | None:
-        """`kind` is the context's own style. Unless it is known, the first window tells it."""
-        readings = []
+        self, question: str, context: Context, style: Style | None, own_style: Style | None = None
+    ) -> BestSpan | None:
+        """`own_style` is the context's own style. Unless it is known, the first window tells it."""
+        spans = []
         for part, window in product(self._question_parts(question), context.windows):
             odds, vectors = self._encode(part, window)
-            kind = kind or ("phrase" if odds[PHRASE] > 0 else "sentences")
-            if (style or kind) == "phrase":
+            own_style = own_style or ("phrase" if odds[PHRASE] > 0 else "sentences")
+            if (style or own_style) == "phrase":
                 span, confidence = best_phrase(self.model, vectors, window)
             else:
                 span, confidence = best_sentences(self.model, vectors, window, context.sentences)
             related, answered = float(odds[RELATED]), float(odds[ANSWERED])
-            readings.append(Reading(span, kind, related, answered, confidence))
-        return max(readings, key=_rank, default=None)
+            spans.append(BestSpan(span, own_style, related, answered, confidence))
+        return max(spans, key=_rank, default=None)
 
     def _question_parts(self, question: str) -> list[Tokens]:
         """A long one is read in parts, and a closing question also without its background."""
         asked = tokenize(self.model.vocabulary, question)
-        parts = list(slide(asked, QUESTION_TOKENS, QUESTION_TOKENS // 4))
+        parts = list(slide(asked, QUESTION_TOKENS, QUESTION_OVERLAP_TOKENS))
         if len(parts) > 1:
             first, end = token_range(asked, split_sentences(self.splitter, question)[-1])
-            if 0 < end - first < QUESTION_TOKENS and _ASKS.search(
-                question[asked.spans[first][0] :]
-            ):
-                parts.append(asked[first:end])
+            closing = asked[first:end]
+            lang = detect_language("", question)
+            if 0 < len(closing) < QUESTION_TOKENS and asks(question[closing.span[0] :], lang):
+                parts.append(closing)
         return parts
 
     def _encode(self, question: Tokens, context: Tokens) -> tuple[Array, Array]:
@@ -165,9 +164,9 @@ class Reader:
         return self.model.head("window", summary), vectors
 
 
-def _rank(reading: Reading) -> float:
+def _rank(best: BestSpan) -> float:
     # A run's confidence mostly tells how few sentences there were to choose from.
-    return reading.score * (reading.confidence if reading.style == "phrase" else 1)
+    return best.score * (best.confidence if best.style == "phrase" else 1)
 
 
 def split_sentences(splitter: Splitter, text: str) -> list[Span]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from toikake.core.segments import Span
 from toikake.encoder.vocabulary import Vocabulary
+from toikake.text.normal import offsets_before_widening, widen_kana
 
-QUESTION_TOKENS = 128
-CONTEXT_TOKENS = 320
-OVERLAP_TOKENS = 96
+# Together they fit the 512 positions of a BERT. Parts overlap, so that an edge cuts few answers.
+QUESTION_TOKENS, QUESTION_OVERLAP_TOKENS = 128, 32
+CONTEXT_TOKENS, OVERLAP_TOKENS = 320, 96
 WINDOW_TOKENS = QUESTION_TOKENS + CONTEXT_TOKENS + 6  # special tokens, and RoBERTa's offset
 
+# Nothing shared; a kanji; the token, alone or in a phrase; the same two for a content word.
 _MATCH_LEVELS = 6
 MARKS = 1 + 4 * _MATCH_LEVELS  # special tokens; then side x line start x match level
 
@@ -46,15 +48,16 @@ class Window:
 
 def tokenize(vocabulary: Vocabulary, text: str) -> Tokens:
     """The tokens that stand for visible text. Line breaks reach the model as marks instead."""
-    encoding = vocabulary.encode(text)
+    wide, origins = widen_kana(text), offsets_before_widening(text)
+    encoding = vocabulary.encode(wide)
     ids, spans = [], []
     for token_id, token, (start, end) in zip(
         encoding.ids, encoding.tokens, encoding.offsets, strict=True
     ):
-        visible = text[start:end].lstrip()
+        visible = wide[start:end].lstrip()
         if visible and token != "▁":
             ids.append(token_id)
-            spans.append((end - len(visible), end))
+            spans.append((origins[end - len(visible)], origins[end]))
     return Tokens(text, ids, spans)
 
 
@@ -83,15 +86,15 @@ def make_window(vocabulary: Vocabulary, question: Tokens, context: Tokens) -> Wi
 
 def _marks(tokens: Tokens, other: Tokens, side: int) -> Iterator[int]:
     """Tell each token what it shares with the other text: a small model is slow to see that."""
-    other_text = other.text[slice(*other.span)].casefold()
+    other_text = _comparable(other.text[slice(*other.span)])
     text, spans = tokens.text, tokens.spans
 
     def shared(start: int, end: int) -> bool:
-        return text[start:end].casefold() in other_text
+        return _comparable(text[start:end]) in other_text
 
     for index, (start, end) in enumerate(spans):
         before, after = spans[max(index - 1, 0)], spans[min(index + 1, len(spans) - 1)]
-        word = text[start:end].casefold()
+        word = _comparable(text[start:end])
         if shared(start, end):
             in_phrase = (before[0] < start and shared(before[0], end)) or (
                 after[1] > end and shared(start, after[1])
@@ -101,3 +104,7 @@ def _marks(tokens: Tokens, other: Tokens, side: int) -> Iterator[int]:
             level = any(kanji in other_text for kanji in _KANJI.findall(word))
         starts_line = "\n" in text[before[1] : start]
         yield 1 + (2 * side + starts_line) * _MATCH_LEVELS + level
+
+
+def _comparable(text: str) -> str:
+    return widen_kana(text).casefold()

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from toikake.api.segmenting import shared_segmenter
 from toikake.core.errors import CallError, RecordError
 from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
 from toikake.core.post import Post, PostLike, as_post, text_field
 from toikake.core.records import Fields
-from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.core.segments import Style
 from toikake.segmenter.model.sentences import load_splitter
-from toikake.tipqa.gold import whole_text
-from toikake.tipqa.model.questions import Style
+from toikake.text.posts import whole_text
 from toikake.tipqa.model.reader import Answer, Reader, load_reader
 
 if TYPE_CHECKING:
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 __all__ = ["Answer", "Answered", "ArchivedAnswer", "answer"]
 
 _MATCHES = 10  # archived questions looked at; many have no replies
-_POSTS_READ = 3
+_POSTS_READ = 3  # each costs a pass of the reader over all its replies
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ArchiveSource:
     """The archived post that an answer was taken from."""
 
     id: Any
@@ -38,7 +38,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ArchivedAnswer(Answer):
-    source: Source
+    source: ArchiveSource
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Answerer:
     models: tuple[Path, ...] = ()
     fast: bool = False
     device: Device = "cpu"
-    index_folder: Path | None = None
+    index: "Index | None" = None
     threads: int = 0
 
     def answer(self, record: PostLike, span: Style | None, lang: str | None) -> Answered:
@@ -78,14 +78,15 @@ class Answerer:
             raise RecordError("the question is empty; give its text")
         if "context" in record:
             fields["context"] = text_field(record, "context")
-        elif self.index_folder is None:
+        elif self.index is None:
             raise RecordError("a `question` with no `context` or `replies`; add one, or --index")
         found = self.reader.answer(question, fields.get("context", ""), span)
         found = found or self._from_archive(question, span)
         return Answered((question,), (found,), fields | {"answer": _fields(found)})
 
     def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
-        segmented = self.segmenter.segment(post, lang)
+        segmenter = shared_segmenter(self.models, self.fast, self.device, self.threads)
+        segmented = segmenter.segment(post, lang)
         questions = tuple(segment.text for segment in segmented.segments)
         own = self.reader.answer_all(questions, whole_text(post), post.replies, span)
         record, answers = segmented.to_dict(), []
@@ -107,33 +108,20 @@ class Answerer:
             [found] = self.reader.answer_all([question], question, replies, span)
             if found and found.reply is not None:
                 context = replies[found.reply].text
-                source = Source(match.id, match.text, match.relation, match.score, context)
+                source = ArchiveSource(match.id, match.text, match.relation, match.score, context)
                 return ArchivedAnswer(**asdict(found), source=source)
         return None
 
-    @cached_property
+    @property
     def reader(self) -> Reader:
-        splitter = load_splitter(find_model("sentences", self.models))
-        return load_reader(find_model("answers", self.models), self.device, self.threads, splitter)
-
-    @cached_property
-    def segmenter(self) -> Segmenter:
-        return load_segmenter(self.models, self.fast, self.device, self.threads)
-
-    @cached_property
-    def index(self) -> "Index | None":
-        if self.index_folder is None:
-            return None
-        from toikake.relations.index import Index
-
-        return Index(self.index_folder, self.models, self.device, self.threads)
+        return _shared_reader(self.models, self.device, self.threads)
 
 
 def answer(
     post: PostLike,
     context: str | None = None,
     *,
-    index: str | Path | None = None,
+    index: "Index | str | Path | None" = None,
     span: Style | None = None,
     fast: bool = False,
     lang: Literal["ja", "en"] | None = None,
@@ -142,7 +130,8 @@ def answer(
 ) -> Answered:
     """Answer each question of a post from its replies, or one question from `context`.
 
-    With `index`, a question that is left unanswered is looked up in that folder's archive.
+    With `index`, a question that is left unanswered is looked up in that archive: an open
+    `Index`, or its folder.
     `span` is "phrase" or "sentences"; by default the reader tells which from the context.
     `fast` finds a post's questions with the CRF alone. Models are loaded once and kept.
     """
@@ -150,8 +139,10 @@ def answer(
         raise CallError(f"unknown span {span!r}; use 'phrase' or 'sentences'")
     if context is not None:
         post = {"question": post, "context": context}
-    folder = None if index is None else Path(index).resolve()
-    return _answerer(model_folders(models), fast, device, folder).answer(post, span, lang)
+    folders = model_folders(models)
+    if isinstance(index, str | PathLike):
+        index = _shared_index(Path(index).resolve(), folders, device)
+    return Answerer(folders, fast, device, index).answer(post, span, lang)
 
 
 def _is_post(record: Mapping[str, Any]) -> bool:
@@ -167,4 +158,14 @@ def _fields(found: Answer | None) -> Fields | None:
     return fields if reply is None else {"reply": reply, **fields}
 
 
-_answerer = loaded_once(Answerer)
+@loaded_once
+def _shared_reader(models: tuple[Path, ...], device: Device, threads: int) -> Reader:
+    splitter = load_splitter(find_model("sentences", models))
+    return load_reader(find_model("answers", models), device, threads, splitter)
+
+
+@loaded_once
+def _shared_index(folder: Path, models: tuple[Path, ...], device: Device) -> "Index":
+    from toikake.relations.index import Index
+
+    return Index(folder, models, device)

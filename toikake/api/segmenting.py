@@ -1,22 +1,22 @@
 """Finding and classifying questions, from Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from toikake.core.errors import RecordError
-from toikake.core.models import Models, find_model, loaded_once, model_folders
+from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
 from toikake.core.post import Post, PostLike, as_post, text_field
 from toikake.core.segments import SegmentedPost
 from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
 
 if TYPE_CHECKING:
-    from toikake.core.models import Device
     from toikake.segmenter.model.classifier import Classification, Classifier
 
 
-_BATCH = 64  # posts
+_BATCH = 64  # posts; see `Segmenter.segment_all`
 
 
 def segment(
@@ -25,14 +25,14 @@ def segment(
     fast: bool = False,
     lang: Literal["ja", "en"] | None = None,
     models: Models = (),
-    device: "Device" = "cpu",
+    device: Device = "cpu",
 ) -> SegmentedPost:
     """Find the questions in a post: plain text, or a record with `title` and `body`.
 
     `fast` runs the CRF alone, with no download and no categories. Each of `models` is a trained
     folder, which replaces the shipped model of its task. Models are loaded once and kept.
     """
-    return _segmenter(model_folders(models), fast, device).segment(as_post(post), lang)
+    return shared_segmenter(model_folders(models), fast, device, 0).segment(as_post(post), lang)
 
 
 def segment_many(
@@ -41,19 +41,19 @@ def segment_many(
     fast: bool = False,
     lang: Literal["ja", "en"] | None = None,
     models: Models = (),
-    device: "Device" = "cpu",
+    device: Device = "cpu",
 ) -> Iterator[SegmentedPost]:
     """`segment` for each post, in order and a batch at a time. A missing id is the position."""
     if isinstance(posts, str | Mapping):
         raise TypeError("segment_many takes an iterable of posts; for one post, use segment")
-    segmenter = _segmenter(model_folders(models), fast, device)
+    segmenter = shared_segmenter(model_folders(models), fast, device, 0)
     return chain.from_iterable(segmenter.segment_all(batch, lang) for batch in _batches(posts))
 
 
-def classify(question: str, *, models: Models = (), device: "Device" = "cpu") -> "Classification":
+def classify(question: str, *, models: Models = (), device: Device = "cpu") -> "Classification":
     """The type and category of one question, with the probability of each label."""
     text = text_field({"question": question}, "question")
-    return _classifier(model_folders(models), device).classify(text)
+    return shared_classifier(model_folders(models), device, 0).classify(text)
 
 
 def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
@@ -74,12 +74,18 @@ def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
 
 
 @loaded_once
-def _segmenter(models: tuple[Path, ...], fast: bool, device: "Device") -> Segmenter:
-    return load_segmenter(models, fast, device)
+def shared_segmenter(
+    models: tuple[Path, ...], fast: bool, device: Device, threads: int
+) -> Segmenter:
+    """The copy that calls and commands share in this process. 0 `threads` is one for each core."""
+    if fast:
+        return load_segmenter(models, fast=True)
+    crfs = shared_segmenter(models, True, device, threads)
+    return replace(crfs, classifier=shared_classifier(models, device, threads))
 
 
 @loaded_once
-def _classifier(models: tuple[Path, ...], device: "Device") -> "Classifier":
+def shared_classifier(models: tuple[Path, ...], device: Device, threads: int) -> "Classifier":
     from toikake.segmenter.model.classifier import load_classifier
 
-    return load_classifier(find_model("types", models), device)
+    return load_classifier(find_model("types", models), device, threads)

@@ -21,12 +21,14 @@ from toikake.cli.segment import SegmentStep
 from toikake.core.manifest import model_identity
 from toikake.core.models import find_model
 from toikake.core.records import PASSAGES_OR_POSTS, POSTS, Fields, Kind
+from toikake.core.segments import Style
 from toikake.corpora.shapes import SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Column, Shape
 from toikake.runs.step import RunOptions, Step
-from toikake.tipqa.model.questions import Style
 
 if TYPE_CHECKING:
     from rich.text import Text
+
+    from toikake.relations.index import Index
 
 _ANSWER: dict[str, Column] = {"reply": int, "start": int, "end": int, "text": str, "score": float}
 _SOURCE: Column = {"id": str, "question": str, "relation": str, "score": float, "context": str}
@@ -55,8 +57,17 @@ class AnswerStep(Step):
         from toikake.api.answering import Answerer
 
         options = self.segmenting
-        answerer = Answerer(options.models, options.fast, options.device, self.index, threads)
+        answerer = Answerer(
+            options.models, options.fast, options.device, self.open_index(threads), threads
+        )
         return lambda fields: answerer.answer(fields, self.span, options.lang).to_dict()
+
+    def open_index(self, threads: int) -> "Index | None":
+        if self.index is None:
+            return None
+        from toikake.relations.index import Index
+
+        return Index(self.index, self.segmenting.models, self.segmenting.device, threads)
 
     def count(self, result: Fields) -> Mapping[str, int]:
         asked = [result] if "context" in result else result.get("segments", [result])

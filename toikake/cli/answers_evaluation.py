@@ -14,9 +14,10 @@ from toikake.cli.training import TextsOption
 from toikake.core.errors import CallError
 from toikake.core.manifest import read_manifest
 from toikake.core.models import SHIPPED, find_model, shipped_model
+from toikake.core.segments import Style
 from toikake.core.terminal import say
 from toikake.runs.step import RunOptions
-from toikake.tipqa.model.questions import GoldQuestion, Style
+from toikake.tipqa.model.questions import GoldQuestion
 
 if TYPE_CHECKING:
     from toikake.core.models import Device

@@ -47,9 +47,9 @@ class SegmentStep(Step):
         return f"segment {models} {self.lang} {self.device}"
 
     def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
-        from toikake.segmenter.model.pipeline import load_segmenter
+        from toikake.api.segmenting import shared_segmenter
 
-        segmenter = load_segmenter(self.models, self.fast, self.device, threads)
+        segmenter = shared_segmenter(self.models, self.fast, self.device, threads)
 
         def segment_all(records: list[Fields]) -> list[Fields]:
             posts = segmenter.segment_all(list(map(as_post, records)), self.lang)
@@ -85,9 +85,9 @@ class ClassifyStep(Step):
         return f"classify {model_identity(find_model('types', self.models))} {self.device}"
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:
-        from toikake.segmenter.model.classifier import load_classifier
+        from toikake.api.segmenting import shared_classifier
 
-        classifier = load_classifier(find_model("types", self.models), self.device, threads)
+        classifier = shared_classifier(self.models, self.device, threads)
 
         def classify(fields: Fields) -> Fields:
             question = text_field(fields, "question")

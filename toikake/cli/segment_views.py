@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from toikake.core.records import Fields
-from toikake.segmenter.model.answer_structures import ANSWER_STRUCTURES
+from toikake.core.segments import ANSWER_STRUCTURES
 
 if TYPE_CHECKING:
     from rich.text import Text

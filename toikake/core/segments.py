@@ -1,7 +1,8 @@
 """Sentences and question segments, whether predicted or labelled, and their label names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Literal
 
 from toikake.core.errors import RecordError
@@ -9,6 +10,7 @@ from toikake.core.post import Post, post_fields
 
 Field = Literal["title", "body"]
 Span = tuple[int, int]  # code points, half-open
+Style = Literal["phrase", "sentences"]  # of an answer
 
 TYPES = (
     "yes-no",
@@ -31,6 +33,19 @@ CATEGORIES = (
     "experience",
     "debate",
     NOT_A_QUESTION,
+)
+# What a good answer looks like, for each category.
+ANSWER_STRUCTURES: Mapping[str, str] = MappingProxyType(
+    {
+        "factoid": "One short fact that can be checked: a name, number, place, date, yes or no.",
+        "instruction": "What is needed, then the steps in the order in which to take them.",
+        "reason": "The causes, each with the evidence for it.",
+        "evidence-based": "An encyclopaedic passage: what it is, how it works, what it does.",
+        "comparison": "The things side by side: where they differ, and where they are alike.",
+        "experience": "Advice from people who have been there, with the good and the bad points.",
+        "debate": "The case for each side, since no one answer settles it.",
+        "not-a-question": "None: the text asks nothing.",
+    }
 )
 
 

@@ -1,7 +1,6 @@
 """Whether a sentence has the form of a question. Whether it is one, the models decide."""
 
 import re
-from enum import StrEnum
 
 from toikake.text.normal import normalise
 from toikake.text.words import english_forms
@@ -10,17 +9,9 @@ QUESTION_MARKS = ("?", "？")
 ASKING_PART = 48  # characters: a Japanese sentence asks at its end
 
 
-class Mood(StrEnum):
-    """The values are part of the names of the CRFs' features."""
-
-    OPEN_QUESTION = "w"
-    CLOSED_QUESTION = "?"
-    REQUEST = "!"
-    DOUBT = "~"
-    STATEMENT = "."
-
-
-QUESTION_MOODS = frozenset([Mood.OPEN_QUESTION, Mood.CLOSED_QUESTION])
+# A sentence's moods. Their values are part of the names of the CRFs' features.
+OPEN_QUESTION, CLOSED_QUESTION, REQUEST, DOUBT, STATEMENT = "w", "?", "!", "~", "."
+QUESTION_MOODS = frozenset([OPEN_QUESTION, CLOSED_QUESTION])
 
 
 def has_question_mark(text: str) -> bool:
@@ -28,11 +19,12 @@ def has_question_mark(text: str) -> bool:
 
 
 def asks(sentence: str, lang: str) -> bool:
-    """Whether it is worded as a question, with a mark or without."""
-    return has_question_mark(sentence) or mood_of(normalise(sentence), lang) in QUESTION_MOODS
+    """Whether it is worded as a question, with a mark or without, or as a plea to be told."""
+    text = normalise(sentence)
+    return "?" in text or "教えて" in text or mood_of(text, lang) in QUESTION_MOODS
 
 
-def mood_of(normalised: str, lang: str) -> Mood:
+def mood_of(normalised: str, lang: str) -> str:
     return _japanese_mood(normalised) if lang == "ja" else _english_mood(normalised)
 
 
@@ -46,13 +38,13 @@ _ENGLISH_OPEN = frozenset(["how", "what", "what's", "whats", "why", "where", "wh
 _OPENING_WORDS = 6  # room for "and if so, then how"
 
 
-def _english_mood(text: str) -> Mood:
+def _english_mood(text: str) -> str:
     if "?" in text or _ENGLISH_ASKS.match(text):
         is_closed = _ENGLISH_OPEN.isdisjoint(english_forms(text)[:_OPENING_WORDS])
-        return Mood.CLOSED_QUESTION if is_closed else Mood.OPEN_QUESTION
+        return CLOSED_QUESTION if is_closed else OPEN_QUESTION
     if _ENGLISH_REQUESTS.search(text):
-        return Mood.REQUEST
-    return Mood.DOUBT if _ENGLISH_DOUBTS.search(text) else Mood.STATEMENT
+        return REQUEST
+    return DOUBT if _ENGLISH_DOUBTS.search(text) else STATEMENT
 
 
 _JAPANESE_ASKS = re.compile(
@@ -71,11 +63,11 @@ _JAPANESE_OPEN = re.compile(
 _FINAL_PARTICLES, _FINAL_CLAUSE = 16, 24
 
 
-def _japanese_mood(text: str) -> Mood:
+def _japanese_mood(text: str) -> str:
     end = text[-ASKING_PART:]
     if _JAPANESE_ASKS.search(end[-_FINAL_PARTICLES:]):
-        return Mood.OPEN_QUESTION if _JAPANESE_OPEN.search(end) else Mood.CLOSED_QUESTION
+        return OPEN_QUESTION if _JAPANESE_OPEN.search(end) else CLOSED_QUESTION
     if _JAPANESE_REQUESTS.search(end):
-        return Mood.REQUEST
+        return REQUEST
     doubts = "?" in end or _JAPANESE_DOUBTS.search(end[-_FINAL_CLAUSE:])
-    return Mood.DOUBT if doubts else Mood.STATEMENT
+    return DOUBT if doubts else STATEMENT

@@ -1,6 +1,9 @@
 """Normal forms, for comparing and for features. They change lengths, so offsets do not hold."""
 
+import re
 import unicodedata
+
+_NARROW_KANA = re.compile("[ｦ-ﾝぁ-ヺ][ﾞﾟ\u3099\u309a]|[｡-ﾟ]")
 
 
 def standard_width(text: str) -> str:
@@ -21,3 +24,18 @@ def folded(text: str) -> str:
 def plain(text: str) -> str:
     """A question without what never changes its meaning: width, case, spacing, final marks."""
     return folded(text).rstrip("?!.。 ")
+
+
+def widen_kana(text: str) -> str:
+    """With ｶﾞ as ガ, and all else as it was. Tokenizers widen the two halves apart, to no word."""
+    return _NARROW_KANA.sub(lambda kana: standard_width(kana[0]), text)
+
+
+def offsets_before_widening(text: str) -> list[int]:
+    """For each offset in `widen_kana(text)`, its end too, the offset in `text`."""
+    joined = {
+        kana.end() - 1
+        for kana in _NARROW_KANA.finditer(text)
+        if len(standard_width(kana[0])) < len(kana[0])
+    }
+    return [offset for offset in range(len(text) + 1) if offset not in joined]

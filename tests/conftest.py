@@ -1,10 +1,19 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from toikake.cli.main import main
+
+# No library that the tests or their child processes use may report to its makers.
+os.environ.update(
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_UPDATE_DOWNLOAD_COUNTS="0",
+    RAY_USAGE_STATS_ENABLED="0",
+    RAY_USAGE_STATS_REPORT_URL="",
+)
 
 settings.register_profile(
     "seeded",

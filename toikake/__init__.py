@@ -1,5 +1,6 @@
 """Find the questions inside community-QA posts, in Japanese and English."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from toikake.relations.index import Index as Index
     from toikake.relations.verdict import Relation as Relation
     from toikake.segmenter.model.classifier import Classification as Classification
+
+# ONNX Runtime reports to its makers unless this is set before its import. Every module and worker
+# of ours passes here first.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Each name is imported on first use, so that `import toikake` costs nothing.
 _NAMES = {

@@ -74,9 +74,10 @@ def file_digest(path: Path) -> str:
 
 def model_identity(folder: Path) -> str:
     """A digest of all that decides a model's output, wherever its folder lies."""
+    files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
     digests = [
-        f"{path.relative_to(folder).as_posix()}:{file_digest(path)}"
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not path.name.startswith((".", CHECKPOINT_PREFIX))
+        f"{file.as_posix()}:{file_digest(folder / file)}"
+        for file in files
+        if not (file.name.startswith(".") or any(p.startswith(CHECKPOINT_PREFIX) for p in file.parts))
     ]
     return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:16]

@@ -1,6 +1,5 @@
 """Finding the model of a task, among the user's folders and the shipped ones, and keeping it."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Literal, ParamSpec, TypeVar
 
 from toikake.core.errors import ModelError
+from toikake.core.forks import PerProcess
 from toikake.core.manifest import Backbone, model_identity, read_manifest
 
 # "cpu" is int8 on ONNX Runtime. The others are PyTorch: "cuda" in half precision, and
@@ -65,21 +65,15 @@ def model_backbone(folder: Path) -> Backbone:
 def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
     """Keep what `load` returns. Threads that ask together wait for one load.
 
-    A forked child loads its own, as the threads of its parent's did not come along.
+    A forked child shares what its parent had loaded, so what cannot cross a fork goes in a
+    `PerProcess`.
     """
-    cached: Callable[..., Loaded]
-    lock: threading.RLock
-
-    def forget() -> None:
-        nonlocal cached, lock
-        cached, lock = lru_cache(_KEPT)(load), threading.RLock()
+    cached: Callable[..., Loaded] = lru_cache(_KEPT)(load)
+    lock = PerProcess(threading.RLock)  # whoever held the parent's did not come along
 
     @wraps(load)
     def load_once(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Loaded:
-        with lock:
+        with lock():
             return cached(*arguments, **keywords)
 
-    forget()
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=forget)
     return load_once

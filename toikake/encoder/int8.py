@@ -11,20 +11,24 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from toikake.core.atomic import atomic_path
+from toikake.core.forks import PerProcess
 from toikake.core.manifest import Backbone
-from toikake.encoder.hub import WEIGHTS, backbone_config, backbone_file
+from toikake.encoder.hub import INT8_FAMILIES, WEIGHTS, backbone_config, backbone_file
 
 Array = NDArray[np.float32]
 Encode = Callable[[Sequence[int], Sequence[int]], Array]
 
-_GRAPH_VERSION = 1  # raise it with any change to `graph.py` that changes the file
+_GRAPH_VERSION = 1  # raise it with any change to `onnx_layout.py` that changes the file
+
+# For a program that imported it before toikake, which is too late for the variable that we set.
+onnxruntime.disable_telemetry_events()
 
 
 def runs_in_int8(backbone: Backbone) -> bool:
-    """Whether the backbone has the layout that `graph.py` builds."""
+    """Whether the backbone has the layout that `onnx_layout.py` builds."""
     config = backbone_config(backbone)
     return (
-        config["model_type"] in ("bert", "roberta", "xlm-roberta", "camembert")
+        config["model_type"] in INT8_FAMILIES
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
     )
@@ -34,19 +38,23 @@ def int8_encoder(backbone: Backbone, adapter: Mapping[str, Array], threads: int)
     """The backbone with `adapter` merged in; with an empty one, as it was pretrained."""
     words = word_vectors(backbone)
     marked = adapter.get("marks.weight", np.zeros((1, words.shape[1]), np.float32))
+    graph = _cached_graph(backbone, adapter)
+    session = PerProcess(lambda: _session(graph, threads))
+
+    def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
+        vectors = words[list(ids)] + marked[list(marks)]
+        hidden: Array = session().run(None, {"vectors": vectors[None]})[0][0]
+        return hidden
+
+    return encode
+
+
+def _session(graph: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it would keep a plan for every length
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    graph = _cached_graph(backbone, adapter)
-    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-    def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
-        vectors = words[list(ids)] + marked[list(marks)]
-        hidden: Array = session.run(None, {"vectors": vectors[None]})[0][0]
-        return hidden
-
-    return encode
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def word_vectors(backbone: Backbone) -> NDArray[np.float16]:

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from toikake.core.errors import ModelError
+
 Array = NDArray[np.float32]
 WORD_VECTORS = "embeddings.word_embeddings.weight"
 
@@ -30,8 +32,15 @@ def weight_reader(checkpoint: Path) -> Callable[[str], Array]:
         key.replace(".gamma", ".weight").replace(".beta", ".bias"): key
         for key in file.keys()  # noqa: SIM118  # not a dict
     }
-    prefix = next(key for key in stored if key.endswith(WORD_VECTORS)).removesuffix(WORD_VECTORS)
-    return lambda name: np.asarray(file.get_tensor(stored[prefix + name]), np.float32)
+    words = next((key for key in stored if key.endswith(WORD_VECTORS)), "")
+    prefix = words.removesuffix(WORD_VECTORS)
+
+    def read(name: str) -> Array:
+        if prefix + name not in stored:
+            raise ModelError(f"{checkpoint}: has no {name}; choose a backbone laid out as BERT")
+        return np.asarray(file.get_tensor(stored[prefix + name]), np.float32)
+
+    return read
 
 
 def build_graph(

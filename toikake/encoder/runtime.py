@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
+from threadpoolctl import ThreadpoolController
 
+from toikake.core.cpus import core_limit
 from toikake.core.errors import ModelError, require_torch
+from toikake.core.forks import in_forked_child
 from toikake.core.manifest import ADAPTER_FILE, Backbone
 from toikake.core.models import Device
 from toikake.encoder.int8 import Array, Encode, int8_encoder, runs_in_int8
@@ -39,17 +42,30 @@ def load_transformer(
 ) -> Transformer:
     """Load the adapter at `path` (a file or a model folder), or with None the plain backbone.
 
-    0 threads means one for each core.
+    0 threads means one for each available core.
     """
     adapter = read_adapter(path) if path else {}
+    limit = core_limit()
     if device == "cpu" and runs_in_int8(backbone):
-        encode = int8_encoder(backbone, adapter, threads)
+        encode = int8_encoder(backbone, adapter, threads or limit or 0)
     else:
         require_torch(f"running {backbone.name} on {device}")
+        import torch
+
         from toikake.encoder.network import torch_encoder
 
         encode = torch_encoder(backbone, adapter, cuda=device == "cuda")
+        in_forked_child(lambda: torch.set_num_threads(1))  # OpenMP's threads stay with the parent
+    if limit:
+        _limit_native_threads(limit)
     return Transformer(load_vocabulary(backbone), encode, adapter)
+
+
+def _limit_native_threads(cores: int) -> None:
+    """BLAS and OpenMP start a thread for each of the machine's cores, and spin a quota away."""
+    for library in ThreadpoolController().lib_controllers:
+        if library.num_threads > cores:
+            library.set_num_threads(cores)
 
 
 def read_adapter(path: Path) -> dict[str, Array]:

@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from toikake.core.errors import CallError, InputError, ModelError
+from toikake.core.manifest import file_digest
 from toikake.corpora.finding import STANDARD_INPUT
 from toikake.runs.work import Done
 
@@ -37,12 +39,7 @@ class Tally:
 
 def run_identity(files: Iterable[Path], *settings: object) -> str | None:
     """Differs when an input, a setting or toikake's own code does. None if an input is a pipe."""
-    package = Path(__file__).parents[2]
-    code = [
-        hashlib.sha256(path.read_bytes()).hexdigest()
-        for name in ("backbone", "corpora", "relations", "segmenter", "tipqa", "toikake")
-        for path in sorted((package / name).rglob("*.py"))
-    ]
+    code = [file_digest(path) for path in _source_files()]
     inputs = []
     for file in files:
         if file == STANDARD_INPUT or not file.is_file():
@@ -51,6 +48,13 @@ def run_identity(files: Iterable[Path], *settings: object) -> str | None:
         s = file.stat()
         inputs.append((str(file), s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns))
     return hashlib.sha256(ascii((FORMAT_VERSION, code, inputs, settings)).encode()).hexdigest()
+
+
+def _source_files() -> list[Path]:
+    """In an editable install, the task folders lie outside the package's own."""
+    names = ("", ".corpora", ".relations", ".segmenter", ".tipqa")
+    folders = [Path(import_module(f"toikake{name}").__path__[0]) for name in names]
+    return sorted({path for folder in folders for path in folder.rglob("*.py")})
 
 
 class Journal:

@@ -30,3 +30,5 @@ lint: .venv/.test
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+-include recipes/models.mk

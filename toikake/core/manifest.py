@@ -78,6 +78,8 @@ def model_identity(folder: Path) -> str:
     digests = [
         f"{file.as_posix()}:{file_digest(folder / file)}"
         for file in files
-        if not (file.name.startswith(".") or any(p.startswith(CHECKPOINT_PREFIX) for p in file.parts))
+        if not (
+            file.name.startswith(".") or any(p.startswith(CHECKPOINT_PREFIX) for p in file.parts)
+        )
     ]
     return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:16]

@@ -17,7 +17,7 @@ from toikake.core.records import Fields
 from toikake.core.terminal import one_line, say, show
 from toikake.corpora.finding import STANDARD_INPUT, UNFINISHED
 from toikake.corpora.writing import Writer
-from toikake.runs.journal import Journal, Tally, open_journal
+from toikake.runs.journal import Journal, RunCounts, open_journal
 from toikake.runs.step import RunOptions, Sink
 from toikake.runs.work import Done, Encode
 
@@ -37,7 +37,9 @@ class Destination:
     encode: Encode = unchanged
     reject: Callable[[str], object] = say
     rejects_file: Path | None = None
-    tally: Tally = field(default_factory=Tally)  # not empty at the start, if the run is resumed
+    tally: RunCounts = field(
+        default_factory=RunCounts
+    )  # not empty at the start, if the run is resumed
     scratch: Path | None = None
     is_pipe: bool = False  # then someone may be waiting for each result
     is_screen: bool = False

@@ -22,7 +22,7 @@ _FILE = "journal.db"
 
 
 @dataclass
-class Tally:
+class RunCounts:
     results: int = 0
     rejects: int = 0
     counts: Counter[str] = field(default_factory=Counter)
@@ -62,7 +62,7 @@ class Journal:
 
     def __init__(self, folder: Path, database: sqlite3.Connection, identity: str | None) -> None:
         self.folder, self._database, self._identity = folder, database, identity
-        self.tally = Tally()
+        self.tally = RunCounts()
         database.execute("CREATE TABLE IF NOT EXISTS run (key PRIMARY KEY, identity, state)")
         row = database.execute("SELECT state FROM run WHERE identity = ?", (identity,)).fetchone()
         if not (row and self._restore(json.loads(row[0]))):
@@ -83,7 +83,7 @@ class Journal:
         for path, size in sizes.items():
             with path.open("r+b") as file:
                 file.truncate(size)
-        self.tally = Tally(state["results"], state["rejects"], Counter(state["counts"]))
+        self.tally = RunCounts(state["results"], state["rejects"], Counter(state["counts"]))
         return True
 
     def _start_anew(self) -> None:

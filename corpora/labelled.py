@@ -1,14 +1,12 @@
 """Posts whose segments are known: labelled files, or results that toikake wrote."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from toikake.core.errors import InputError, RecordError
-from toikake.core.post import Post, as_post
 from toikake.core.records import POSTS, Kind, Reject
-from toikake.core.segments import CATEGORIES, TYPES, Segment, Span, check_label
+from toikake.core.segments import LabelledPost, as_labelled
 from toikake.corpora.annotation.corrections import with_corrections
 
 LABELS_OR_POSTS = Kind(
@@ -17,14 +15,6 @@ LABELS_OR_POSTS = Kind(
     POSTS.optional,
     otherwise=Kind("labelled post", ("sentences",), POSTS.optional, otherwise=POSTS),
 )
-
-
-@dataclass(frozen=True)
-class LabelledPost:
-    post: Post
-    lang: str | None
-    sentences: tuple[Span, ...] | None  # of the body, where they are given
-    segments: tuple[Segment, ...]
 
 
 def read_labelled(
@@ -62,21 +52,6 @@ def joined_records(
             raise InputError(f"{place}: no `title` or `body`; name the posts' file with --texts")
 
 
-def as_labelled(fields: Mapping[str, Any]) -> LabelledPost:
-    post = as_post(fields)
-    try:
-        segments = tuple(_segment(post, labels) for labels in fields["segments"])
-        sentences = fields.get("sentences") and _body_spans(fields["sentences"])
-    except KeyError as error:
-        raise RecordError(f"{error} is missing; a labelled post is as `segment` writes") from error
-    except TypeError as error:
-        raise RecordError(f"`segments` is not as `segment` writes it ({error})") from error
-    for index, segment in enumerate(segments):
-        if segment.repeats is not None and segment.repeats not in range(index):
-            raise RecordError(f"segment {index} repeats {segment.repeats}, which is no earlier one")
-    return LabelledPost(post, fields.get("lang"), sentences or None, segments)
-
-
 def placed_fields(path: Path, kind: Kind) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """Each record's `FILE:LINE` and fields. Training and scoring need all, so a bad one raises."""
     for record in with_corrections(path, kind):
@@ -87,23 +62,3 @@ def placed_fields(path: Path, kind: Kind) -> Iterator[tuple[str, Mapping[str, An
 
 def _has_text(fields: Mapping[str, Any]) -> bool:
     return "title" in fields or "body" in fields
-
-
-def _body_spans(sentences: Sequence[Any]) -> tuple[Span, ...]:
-    if isinstance(sentences[0], Mapping):
-        return tuple((s["start"], s["end"]) for s in sentences if s["field"] == "body")
-    return tuple((span[0], span[1]) for span in sentences)
-
-
-def _segment(post: Post, labels: Mapping[str, Any]) -> Segment:
-    field, start, end = labels["field"], labels["start"], labels["end"]
-    text = post.title if field == "title" else post.body
-    core = labels.get("core") or (start, end)
-    if field not in ("title", "body") or not 0 <= start <= core[0] < core[-1] <= end <= len(text):
-        raise RecordError(f"segment {field} {start}–{end}, core {core}, lies outside its text")
-    kind = check_label("type", labels["type"], TYPES)
-    category = labels.get("category") and check_label("category", labels["category"], CATEGORIES)
-    score, repeats = labels.get("score", 1.0), labels.get("repeats")
-    return Segment(
-        field, start, end, text[start:end], (core[0], core[-1]), kind, category, score, repeats
-    )

@@ -11,8 +11,8 @@ from lxml import etree
 from toikake.core.errors import InputError, RecordError
 from toikake.core.post import Post, as_post, text_field
 from toikake.core.records import POSTS, Kind
-from toikake.core.segments import CATEGORIES, TYPES, check_label
-from toikake.corpora.labelled import LABELS_OR_POSTS, LabelledPost, placed_fields, read_labelled
+from toikake.core.segments import CATEGORIES, TYPES, LabelledPost, check_label
+from toikake.corpora.labelled import LABELS_OR_POSTS, placed_fields, read_labelled
 
 _QUESTIONS_OR_POSTS = Kind(
     "labelled question",

@@ -1,11 +1,14 @@
 """The distributions of types, categories and questions in a post."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from toikake.core.segments import CATEGORIES, TYPES
+from toikake.core.results import QuestionResult
+from toikake.core.segments import CATEGORIES, TYPES, Segment
+
+Found = Sequence[Segment] | QuestionResult  # in a post, or a lone question
 
 _MANY = 5  # posts with this many questions or more share a row
 
@@ -18,14 +21,20 @@ class Statistics:
     categories: Counter[str] = field(default_factory=Counter)
     questions_in_post: Counter[int] = field(default_factory=Counter)
 
-    def add(self, result: Mapping[str, Any]) -> None:
-        """Count one result of `segment` or of `classify`."""
-        questions = [result]
-        if "segments" in result:
-            questions = [s for s in result["segments"] if s.get("repeats") is None]
-            self.questions_in_post[len(questions)] += 1
-        self.types.update(q["type"] for q in questions if q.get("type"))
-        self.categories.update(q["category"] for q in questions if q.get("category"))
+    def add(self, found: Found) -> None:
+        if isinstance(found, QuestionResult):
+            self._count(found)
+            return
+        questions = [segment for segment in found if segment.repeats is None]
+        self.questions_in_post[len(questions)] += 1
+        for question in questions:
+            self._count(question)
+
+    def _count(self, question: Segment | QuestionResult) -> None:
+        if question.type:
+            self.types[question.type] += 1
+        if question.category:
+            self.categories[question.category] += 1
 
     def summary(self) -> dict[str, Any]:
         summary: dict[str, Any] = {"questions": max(self.types.total(), self.categories.total())}

@@ -13,6 +13,11 @@ from toikake.corpora.annotation import doccano, label_studio
 from toikake.corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, lay_out
 from toikake.corpora.finding import plain_suffix
 from toikake.corpora.reading import read_records
+from toikake.text.asking import has_question_mark
+
+
+class UncheckedError(RecordError):
+    """A doccano example that may be right as it was proposed, or may never have been opened."""
 
 
 class _Placed(NamedTuple):
@@ -57,29 +62,45 @@ def _is_annotated(record: Fields) -> bool:
     return label_studio.is_task(record) or doccano.is_example(record)
 
 
-def corrected_record(record: Fields) -> Fields | None:
-    """The labelled record of an exported task or example; None if nobody has annotated it."""
+def corrected_record(record: Fields, approved: bool = False) -> Fields | None:
+    """The labelled record of an exported task or example; None if nobody has annotated it.
+
+    `approved` is the user's word that doccano exported only what a person approved.
+    """
     if not _is_annotated(record):
         raise RecordError("not from Label Studio's JSON or doccano's JSONL export; give that file")
     tool = label_studio if label_studio.is_task(record) else doccano
     try:
         sheet = tool.read_sheet(record)
-        return None if sheet is None else _labelled(sheet)
+        if sheet is None:
+            return None
+        _check_source(sheet)
+        if tool is doccano and not approved and doccano.shows_no_work(sheet):
+            raise UncheckedError(
+                "nothing shows that anybody checked this example; export only the approved ones "
+                "from doccano, and pass the file through `toikake import --approved`"
+            )
+        return _labelled(sheet)
     except RecordError:
         raise
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         raise RecordError(f"not as {tool.NAME} exports it ({error!r}); export again") from error
 
 
+def _check_source(sheet: Sheet) -> None:
+    if not (source := sheet.source):
+        return
+    if source["format"] != FORMAT:
+        raise RecordError(f"of format {source['format']}, not {FORMAT}; upgrade toikake")
+    if lay_out(source["task"], source["texts"])[0] != sheet.text:
+        raise RecordError("its text was edited, so its offsets do not hold; restore or delete it")
+
+
 def _labelled(sheet: Sheet) -> Fields:
     # A project that was not made from our file has no source: its texts are bodies.
     source = sheet.source or {"format": FORMAT, "task": "segments", "texts": ["", sheet.text]}
-    if source["format"] != FORMAT:
-        raise RecordError(f"of format {source['format']}, not {FORMAT}; upgrade toikake")
     texts = source["texts"]
-    shown, starts = lay_out(source["task"], texts)
-    if sheet.source and shown != sheet.text:
-        raise RecordError("its text was edited, so its offsets do not hold; restore or delete it")
+    _, starts = lay_out(source["task"], texts)
     if source["task"] == "relations":
         if sheet.choice is None:
             raise RecordError("the pair has no relation; choose one")
@@ -163,5 +184,5 @@ def _inside(span: _Placed, others: Sequence[Span]) -> list[Span]:
 
 def _likeliest_core(text: str, sentences: Sequence[Span]) -> Span:
     """The first with a question mark, or else the last: context mostly comes before."""
-    asking = (span for span in sentences if {"?", "？"} & set(text[slice(*span)]))
+    asking = (span for span in sentences if has_question_mark(text[slice(*span)]))
     return next(asking, sentences[-1])

@@ -1,6 +1,8 @@
 """doccano's JSON Lines: sequence labelling with relations, or for pairs, text classification.
 
 It counts UTF-16 units. A span has one label, so a category is a second span over its segment.
+Its export does not say which examples a person approved, so each example carries what was proposed
+for it, and a difference from that shows that somebody worked on it.
 """
 
 import json
@@ -26,7 +28,8 @@ _CATEGORY = "category: "  # `reason` is both a type and a category
 def encode(sheets: Sequence[Sheet]) -> Iterator[bytes]:
     for sheet in sheets:
         labels = {"label": [sheet.choice]} if sheet.choice else _spans_and_links(sheet)
-        kept = {"confidence": sheet.confidence, SOURCE_KEY: sheet.source}
+        source = {**sheet.source, "proposed": sorted(_claims(sheet))}
+        kept = {"confidence": sheet.confidence, SOURCE_KEY: source}
         # Escaped to ASCII: doccano guesses a file's encoding, and takes emoji for Turkish.
         yield json.dumps({"text": sheet.text, **labels, **kept}).encode() + b"\n"
 
@@ -85,6 +88,29 @@ def read_sheet(example: Fields) -> Sheet:
     return Sheet(
         text, source, marks, [(owners[a], owners[b]) for a, b in ends if {a, b} <= {*owners}]
     )
+
+
+def shows_no_work(sheet: Sheet) -> bool:
+    """Whether an example would look like this if nobody had opened it."""
+    if sheet.source and "proposed" not in sheet.source:
+        return False  # nothing to compare it with
+    claims, proposed = _claims(sheet), set(sheet.source.get("proposed", ()))
+    # A project's settings can drop these on import, and a second member sees no labels at all.
+    removed = [
+        lost for lost in proposed - claims if not lost.startswith((CORE, _CATEGORY, REPEATS))
+    ]
+    return not claims or (claims <= proposed and not removed)
+
+
+def _claims(sheet: Sheet) -> set[str]:
+    """All that a sheet's labels say, whatever their order and ids."""
+    places = [f"{mark.start}-{mark.end}" for mark in sheet.marks]
+    claims = {sheet.choice} if sheet.choice else set()
+    for mark, place in zip(sheet.marks, places, strict=True):
+        claims.add(f"{mark.label} {place}")
+        if mark.category and mark.label != CORE:
+            claims.add(f"{_CATEGORY}{mark.category} {place}")
+    return claims | {f"{REPEATS} {places[a]} {places[b]}" for a, b in sheet.links}
 
 
 def _categorised(mark: Mark, categories: Sequence[Mark]) -> Mark:

@@ -5,19 +5,27 @@ from dataclasses import replace
 from typing import Any
 
 from toikake.core.records import Fields
-from toikake.core.results import Answered, JudgedPair, answered_questions, as_written, judged_pairs
+from toikake.core.results import (
+    AnswerResult,
+    JudgedPair,
+    as_written,
+    parse_answers,
+    parse_pairs,
+)
+from toikake.core.segments import LabelledPost, as_labelled
 from toikake.corpora.annotation.sheet import ANSWER, CORE, FORMAT, Mark, Sheet, Task, lay_out
-from toikake.corpora.labelled import as_labelled
+from toikake.text.language import LANGUAGES
 
 
-def propose(task: Task, result: Fields) -> list[Sheet]:
+def propose(task: Task, record: Fields) -> list[Sheet]:
     """The sheets of one result; none where there is nothing to correct."""
-    with as_written():
-        if task == "segments":
-            return list(_post_sheets(result))
-        if task == "relations":
-            return list(map(_pair_sheet, judged_pairs(result)))
-        return [_answer_sheet(asked) for asked in answered_questions(result) if asked.context]
+    if task == "segments":
+        with as_written():
+            return list(_post_sheets(as_labelled(record)))
+    if task == "answers":
+        asked = parse_answers(record).questions
+        return [_answer_sheet(q.text, q.answer) for q in asked if q.answer and q.answer.context]
+    return list(map(_pair_sheet, parse_pairs(record).pairs))
 
 
 def _blank(task: Task, texts: Sequence[str], **source: Any) -> tuple[Sheet, list[int]]:
@@ -25,12 +33,11 @@ def _blank(task: Task, texts: Sequence[str], **source: Any) -> tuple[Sheet, list
     return Sheet(text, {"format": FORMAT, "task": task, "texts": list(texts), **source}), starts
 
 
-def _post_sheets(result: Fields) -> Iterator[Sheet]:
-    labelled = as_labelled(result)
+def _post_sheets(labelled: LabelledPost) -> Iterator[Sheet]:
     post, segments, sentences = labelled.post, labelled.segments, labelled.sentences or ()
     texts = (post.title, post.body)
     sheet, starts = _blank("segments", texts, id=post.id, lang=labelled.lang, sentences=sentences)
-    if labelled.lang not in ("ja", "en", None) or not sheet.text.strip():
+    if labelled.lang not in (*LANGUAGES, None) or not sheet.text.strip():
         return
     marks, cores = [], []
     for segment in segments:
@@ -45,12 +52,12 @@ def _post_sheets(result: Fields) -> Iterator[Sheet]:
     yield replace(sheet, marks=marks + cores, links=links, confidence=confidence)
 
 
-def _answer_sheet(asked: Answered) -> Sheet:
-    sheet, (_, shift) = _blank("answers", (asked.question, asked.context))
-    if asked.span is None:
+def _answer_sheet(question: str, answer: AnswerResult) -> Sheet:
+    sheet, (_, shift) = _blank("answers", (question, answer.context))
+    if answer.span is None:
         return sheet
-    mark = Mark(shift + asked.span[0], shift + asked.span[1], ANSWER)
-    return replace(sheet, marks=[mark], confidence=asked.score)
+    mark = Mark(shift + answer.span[0], shift + answer.span[1], ANSWER)
+    return replace(sheet, marks=[mark], confidence=answer.score)
 
 
 def _pair_sheet(pair: JudgedPair) -> Sheet:

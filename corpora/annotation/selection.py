@@ -40,7 +40,7 @@ def _fingerprint(texts: Iterable[str]) -> bytes:
 
 
 @dataclass
-class Selection:
+class SheetSelection:
     """The least confident sheets or a random draw, each text once, in bounded memory."""
 
     limit: int | None = None

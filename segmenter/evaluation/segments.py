@@ -12,8 +12,7 @@ from toikake.core.scores import (
     tally_table,
     worst_errors,
 )
-from toikake.core.segments import TYPES, Segment, SegmentedPost, Span
-from toikake.corpora.labelled import LabelledPost
+from toikake.core.segments import TYPES, LabelledPost, Segment, SegmentedPost, Span
 from toikake.segmenter.model.pipeline import Segmenter
 
 Key = tuple[int, str, int, int]  # post, field, start, end

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from toikake.core.segments import Segment, Span
-from toikake.corpora.labelled import LabelledPost
+from toikake.core.segments import LabelledPost, Segment, Span
 from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter
 from toikake.segmenter.model.spans import Candidate

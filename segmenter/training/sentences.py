@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from toikake.core.errors import InputError
 from toikake.core.manifest import Manifest
-from toikake.corpora.labelled import LabelledPost, read_labelled
+from toikake.core.segments import LabelledPost
+from toikake.corpora.labelled import read_labelled
 from toikake.corpora.public_sets import read_split_texts
 from toikake.encoder.job import TrainingJob
 from toikake.segmenter.evaluation.boundaries import our_splitter, score_boundaries

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from toikake.core.manifest import Manifest
-from toikake.core.segments import CATEGORIES, TYPES
-from toikake.corpora.labelled import LabelledPost
+from toikake.core.segments import CATEGORIES, TYPES, LabelledPost
 from toikake.corpora.public_sets import (
     LabelledQuestion,
     read_typed,

@@ -9,8 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from toikake.core.atomic import atomic_path
-from toikake.core.segments import CATEGORIES, TYPES
-from toikake.corpora.labelled import LabelledPost
+from toikake.core.segments import CATEGORIES, TYPES, LabelledPost
 from toikake.corpora.public_sets import LabelledQuestion, segments_as_questions
 from toikake.segmenter.model.crf import pack_names
 from toikake.segmenter.model.encoding import levelled

@@ -32,7 +32,7 @@ def test_a_test_set_is_random_and_can_be_excluded(tool, export, command, write, 
     test = export(tool, posts, "--random", "--limit", 20)
     assert max(int(text.split()[1]) for text in tool.texts(test)) > 50
     corrected, labelled = write(tool.accept(test), "corrected.jsonl"), tmp_path / "labelled.jsonl"
-    command("import", corrected, "-o", labelled)
+    command("import", corrected, "--approved", "-o", labelled)
     for held in (test, corrected, labelled):
         rest = tool.texts(export(tool, posts, "--exclude", held))
         assert sorted(rest + tool.texts(test)) == sorted(post["body"] for post in posts)

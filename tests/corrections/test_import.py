@@ -11,7 +11,7 @@ from toikake.relations.pair_files import read_pairs
 
 @pytest.fixture
 def imported(command, write):
-    return lambda records: command("import", write(records, "corrected.jsonl"))
+    return lambda records: command("import", write(records, "corrected.jsonl"), "--approved")
 
 
 def region(text, part, label, /, **more):
@@ -29,8 +29,9 @@ def test_pairs_come_back(tool, export, imported, write):
     side = {"id": 1, "text": "Wide 😀?"}
     pair = {"a": side, "b": {"id": 2, "text": "Narrow?"}, "relation": "specific", "score": 0.6}
     accepted = tool.accept(export(tool, [pair], "--task", "relations"))
-    assert [pair.relation for pair in read_pairs([write(accepted)])] == ["specific"]
     _, labelled, _ = imported(accepted)
+    readable = accepted if tool.name == "label-studio" else labelled
+    assert [pair.relation for pair in read_pairs([write(readable)])] == ["specific"]
     assert labelled == [{"reference": "Wide 😀?", "input": "Narrow?", "relation": "specific"}]
 
 
@@ -86,6 +87,41 @@ def test_a_plain_doccano_project(imported):
     assert (post["segments"][0]["start"], post["segments"][0]["end"]) == (3, 7)
 
 
+def test_a_doccano_example_that_nobody_checked_is_no_label(doccano, export, command, write, result):
+    [untouched] = doccano.accept(export(doccano, [result]))
+    types = untouched["entities"][:3]
+    without_overlaps = {**untouched, "entities": types, "relations": []}
+    of_another_member = {**untouched, "entities": [], "relations": []}
+    of_a_plain_project = {"id": 9, "text": "Why?", "label": []}
+    retyped = {**without_overlaps, "entities": [{**types[0], "label": "name"}, *types[1:]]}
+    shortened = {**without_overlaps, "entities": types[:1]}
+    unchecked = [untouched, without_overlaps, of_another_member, of_a_plain_project]
+    path = write([*unchecked, retyped, shortened], "all.jsonl")
+    status, posts, errors = command("import", path)
+    assert status == 0
+    assert [[segment["type"] for segment in post["segments"]] for post in posts] == [
+        ["name", "how-to", "yes-no"],
+        ["how-to"],
+    ]
+    assert "give --approved): 4" in errors
+    status, _, errors = command("evaluate", "segments", path, "--fast")
+    assert status == 1
+    assert "all.jsonl:1: nothing shows that anybody checked" in errors
+
+
+def test_a_doccano_pair_counts_once_its_relation_is_changed(doccano, export, command, write):
+    pair = {"reference": "Wide?", "input": "Narrow?", "relation": "specific"}
+    [example] = doccano.accept(export(doccano, [pair], "--task", "relations"))
+    _, pairs, _ = command("import", write([example, {**example, "label": ["related"]}]))
+    assert pairs == [{**pair, "relation": "related"}]
+
+
+def test_a_doccano_example_without_its_proposal_opens(doccano, export, command, write, result):
+    [example] = doccano.accept(export(doccano, [result]))
+    del example["toikake"]["proposed"]
+    assert command("import", write([example]))[1][0]["segments"] == result["segments"]
+
+
 def test_a_doccano_arrow_from_a_category_and_backwards(doccano, export, imported, result):
     [example] = doccano.accept(export(doccano, [result]))
     last = next(e["id"] for e in example["entities"] if e["label"] == "category: factoid")
@@ -129,7 +165,7 @@ def test_what_would_mislead_is_rejected(doccano, export, imported, result):
 
 
 def test_the_loop_teaches_a_site_its_own_way_of_asking(tool, export, command, tmp_path):
-    """On this site, `Wanted: …` asks for a place. The exports are read as they are."""
+    """On this site, `Wanted: …` asks for a place."""
     things = [f"{size} {thing}" for size in ("big", "old", "red") for thing in "abcdefghijklmno"]
 
     def corrected(name, some):
@@ -140,7 +176,8 @@ def test_the_loop_teaches_a_site_its_own_way_of_asking(tool, export, command, tm
             posts.append({"body": f"Hello. {asks} Thanks.", "lang": "en", "segments": [span]})
         path = tmp_path / f"{name}.json"
         path.write_text(json.dumps(tool.accept(export(tool, posts))))
-        return path
+        assert command("import", path, "--approved", "-o", path.with_suffix(".jsonl"))[0] == 0
+        return path.with_suffix(".jsonl") if tool.name == "doccano" else path
 
     train, test, model = (
         corrected("train", things[8:]),

@@ -50,6 +50,31 @@ def test_clusters_and_matches(report, write):
     assert "51–60 of 60 pairs" in html
 
 
+def test_a_search_shows_what_it_knows_of_each_match(report, write):
+    match = {"id": 2, "text": "Any ideas?", "relation": "unrelated", "score": 0.7}
+    known = {"relevance": 0.31, "title": "Furry <kettle>", "source": "/home/me/a.csv"}
+    matches = [{**match, **known, "reply": "Use vinegar."}, {**match, "reply": None}]
+    status, html, _ = report(write([{"question": "Why?", "found": False, "matches": matches}]))
+    assert (status, total(html, "without a match")) == (0, ["1"])
+    for shown in ("No good match", "relevance 0.31", "Furry &lt;kettle", ">a.csv<", "Use vinegar."):
+        assert html.count(shown) == 1
+    assert "/home/me" not in html
+
+
+def test_sources_that_share_an_id_share_no_cluster(report, write):
+    def pair(source):
+        a, b = ({"id": id, "text": "Why?", "source": source} for id in (1, 2))
+        return {"a": a, "b": b, "relation": "equivalent", "score": 0.9, "relevance": 0.8}
+
+    assert total(report(write([pair("a.csv"), pair("b.csv")]))[1], "clusters") == ["2"]
+
+
+def test_imported_answers_have_no_types_and_are_shown(report, write):
+    segment = {"field": "body", "start": 0, "end": 4, "answer": [0, 3]}
+    _, html, _ = report(write([{"body": "Why?", "replies": ["So. Bye."], "segments": [segment]}]))
+    assert '<mark class="tip">So.</mark>' in html
+
+
 def test_a_large_input_gives_exact_totals_and_a_stated_sample(report, post, write):
     body = "<長い>" * 400 + "なぜ？"
     posts = [
@@ -110,8 +135,6 @@ def test_what_is_no_result_is_refused(command, report, examples, tmp_path):
     status, html, errors = report(examples)
     assert (status, html) == (1, None)
     assert "posts.jsonl:1: not a result" in errors
-    command("segment", examples, "--fast", "-o", tmp_path / "rows.csv")
-    assert "JSON Lines or Parquet" in report(tmp_path / "rows.csv")[2]
     (tmp_path / "empty.jsonl").touch()
     assert "no results" in report(tmp_path / "empty.jsonl")[2]
 

@@ -8,6 +8,7 @@ from rich.console import Console
 
 import toikake
 from toikake.cli.segment_views import post_view
+from toikake.core.segments import as_labelled
 
 
 def python(code, **environment):
@@ -54,7 +55,7 @@ def test_stats_of_questions(command, write):
 def test_the_terminal_view_colours_by_type_and_keeps_markup_as_text():
     result = toikake.segment("[bold]Hello[/bold]. Why is ice slippery?", fast=True).to_dict()
     console = Console(file=io.StringIO(), force_terminal=True, color_system="standard")
-    console.print(post_view(result))
+    console.print(post_view(as_labelled(result)))
     assert "[bold]Hello[/bold]" in console.file.getvalue()
     assert "33mWhy is ice slippery?" in console.file.getvalue()
 
@@ -73,10 +74,33 @@ def test_nothing_heavy_is_imported_without_need(code, absent):
 
 
 def test_offline_with_an_empty_cache_names_the_ways_out(tmp_path, examples):
-    code = f"from toikake.cli import main; main(['segment', {str(examples)!r}])"
+    code = f"from toikake.cli.main import main; main(['segment', {str(examples)!r}])"
     empty = dict.fromkeys(["HF_HOME", "HF_HUB_CACHE", "TOIKAKE_CACHE"], str(tmp_path))
     ended = python(code, HF_HUB_OFFLINE="1", **empty)
     [line] = ended.stderr.splitlines()
     assert ended.returncode == 1
     assert "hf download" in line
     assert "--fast" in line
+
+
+@pytest.mark.parametrize(
+    ("verb", "record", "own"),
+    [
+        ("segment", {"body": "Why is it hot?"}, {"lang": "Python", "segments": "retail"}),
+        ("classify", {"question": "Why is it hot?"}, {"type": "bug", "category": "kitchen"}),
+        ("answer", {"body": "Why is it hot?"}, {"lang": "Python"}),
+        ("answer", {"question": "Why is it hot?", "context": "It boiled."}, {"answer": "Mine."}),
+    ],
+)
+def test_a_users_own_columns_survive_even_a_second_run(command, write, verb, record, own):
+    _, [result], _ = command(verb, write([record | own]), "--workers", 1)
+    assert {key: result[f"original_{key}"] for key in own} == own
+    assert all(result[key] != value for key, value in own.items())
+    assert command(verb, write([result]), "--workers", 1)[1] == [result]
+
+
+def test_stats_takes_no_users_type_for_ours(command, write):
+    question = {"question": "How do I descale a kettle?", "type": "bug", "category": "reason"}
+    _, [summary], _ = command("stats", write([question]), "--json", "--workers", 1)
+    assert "bug" not in summary["types"]
+    assert summary["types"]["how-to"]["count"] == 1

@@ -6,8 +6,8 @@ import toikake
 from toikake.core.errors import InputError
 from toikake.core.manifest import Manifest, write_manifest
 from toikake.core.scores import Tally, calibration_error, macro_f1
-from toikake.core.segments import SegmentedPost
-from toikake.corpora.labelled import as_labelled, read_labelled
+from toikake.core.segments import SegmentedPost, as_labelled
+from toikake.corpora.labelled import read_labelled
 from toikake.segmenter.evaluation.boundaries import score_boundaries
 from toikake.segmenter.evaluation.segments import score_segments
 from toikake.segmenter.model.classifier import load_classifier

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import toikake
 from toikake.cli.answers_views import answered_view
+from toikake.core.results import parse_answers
 from toikake.tipqa.model.decoding import with_its_list
 from toikake.tipqa.model.limits import MAX_CONTEXT_CHARACTERS, MAX_QUESTION_CHARACTERS
 
@@ -143,7 +144,10 @@ def test_each_question_is_answered_from_its_own_reply():
     answered = toikake.answer(post)
     assert [found.reply for found in answered.answers] == [2, 0]
     assert answered.to_dict()["segments"][0]["answer"]["text"] == TIP
-    assert "reply 1 of 3 (id r7)" in answered_view(answered.to_dict(), searched=False).plain
+    assert (
+        "reply 1 of 3 (id r7)"
+        in answered_view(parse_answers(answered.to_dict()), searched=False).plain
+    )
 
 
 def test_the_command_takes_posts_and_passages_and_goes_past_a_bad_one(command, write):
@@ -186,7 +190,7 @@ def test_an_archive_answers_a_new_question_and_names_its_source(command, write, 
     assert found["source"]["context"][found["start"] : found["end"]] == TIP
     assert results[1]["segments"][0]["answer"] == found
     assert results[2]["answer"] is None
-    assert "nothing relevant" in answered_view(results[2], searched=True).plain
+    assert "nothing relevant" in answered_view(parse_answers(results[2]), searched=True).plain
     assert toikake.answer(new, index=tmp_path / "index").answer.source.id == "kettle"
 
 

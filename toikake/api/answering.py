@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from toikake.api.segmenting import shared_segmenter
 from toikake.core.errors import CallError, RecordError
+from toikake.core.merging import add_results
 from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
 from toikake.core.post import Post, PostLike, as_post, text_field
 from toikake.core.records import Fields
@@ -82,7 +83,7 @@ class Answerer:
             raise RecordError("a `question` with no `context` or `replies`; add one, or --index")
         found = self.reader.answer(question, fields.get("context", ""), span)
         found = found or self._from_archive(question, span)
-        return Answered((question,), (found,), fields | {"answer": _fields(found)})
+        return Answered((question,), (found,), add_results(fields, {"answer": _fields(found)}))
 
     def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
         segmenter = shared_segmenter(self.models, self.fast, self.device, self.threads)

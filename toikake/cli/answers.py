@@ -21,6 +21,7 @@ from toikake.cli.segment import SegmentStep
 from toikake.core.manifest import model_identity
 from toikake.core.models import find_model
 from toikake.core.records import PASSAGES_OR_POSTS, POSTS, Fields, Kind
+from toikake.core.results import parse_answers
 from toikake.core.segments import Style
 from toikake.corpora.shapes import SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Column, Shape
 from toikake.runs.step import RunOptions, Step
@@ -70,12 +71,12 @@ class AnswerStep(Step):
         return Index(self.index, self.segmenting.models, self.segmenting.device, threads)
 
     def count(self, result: Fields) -> Mapping[str, int]:
-        asked = [result] if "context" in result else result.get("segments", [result])
-        answered = sum(question.get("answer") is not None for question in asked)
+        asked = parse_answers(result).questions
+        answered = sum(bool(question.answer and question.answer.span) for question in asked)
         return {"answered": answered, "unanswered": len(asked) - answered}
 
     def view(self, result: Fields) -> "Text":
-        return answered_view(result, searched=self.index is not None)
+        return answered_view(parse_answers(result), searched=self.index is not None)
 
     def on_gpu(self) -> bool:
         return self.segmenting.on_gpu()

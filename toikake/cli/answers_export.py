@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,14 +46,12 @@ class PickStep(Step):
         from toikake.tipqa.evaluation.testsets import in_conditions, reply_fits
         from toikake.tipqa.gold import holds_predictions, post_questions
 
-        segmenter = cache(self.segmenting.load)  # labelled posts need no model
-
         def pick(fields: Fields) -> Picked:
             post = as_post(fields)
             topic = str(post.topic or "")
             if objection := self.selection.objection(post):
                 return Picked(objection, topic)
-            segments = (fields if "segments" in fields else segmenter(threads)(fields))["segments"]
+            segments = self.segmenting.with_segments(fields, threads)["segments"]
             if not (questions := post_questions(post, segments)):
                 return Picked("without a question", topic)
             first = questions[0]

@@ -1,46 +1,48 @@
 """Questions and their answers, as a terminal shows them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from toikake.core.records import Fields
+from toikake.core.post import Reply
+from toikake.core.results import AnswerResult, LoneResult, PostResult
 
 if TYPE_CHECKING:
     from rich.text import Text
 
 
-def answered_view(result: Fields, searched: bool) -> "Text":
+def answered_view(result: PostResult | LoneResult, searched: bool) -> "Text":
     from rich.text import Text
 
-    view = Text()
-    if "id" in result:
-        view.append(f"── {result['id']}\n", "dim")
-    is_post = "segments" in result and "context" not in result
-    asked = result["segments"] if is_post else [{**result, "text": result["question"]}]
-    for question in asked:
-        view.append(f"Q {_indented(question['text'])}\n", "bold")
-        if found := question["answer"]:
-            view.append(f"A {_indented(found['text'])}\n", "green")
-            view.append(f"  {_origin(found, result)}score {found['score']:.2f}\n", "dim")
-        elif searched:
-            view.append("  no answer: nothing relevant in the index\n", "dim")
-        elif is_post and not result.get("replies"):
-            view.append("  no replies to read; --index looks in an archive\n", "dim")
+    post = result.labelled.post if isinstance(result, PostResult) else None
+    replies = post.replies if post else ()
+    if searched:
+        nothing = "no answer: nothing relevant in the index"
+    elif post and not replies:
+        nothing = "no replies to read; --index looks in an archive"
+    else:
+        nothing = f"no answer in the {'replies' if post else 'context'}"
+    view = Text("" if result.id is None else f"── {result.id}\n")
+    view.stylize("dim")
+    for question in result.questions:
+        view.append(f"Q {_indented(question.text)}\n", "bold")
+        if (found := question.answer) and found.span:
+            view.append(f"A {_indented(found.text)}\n", "green")
+            view.append(f"  {_origin(found, replies)}score {found.score:.2f}\n", "dim")
         else:
-            view.append(f"  no answer in the {'replies' if is_post else 'context'}\n", "dim")
-    if not asked:
+            view.append(f"  {nothing}\n", "dim")
+    if not result.questions:
         view.append("  no question\n", "dim")
     return view
 
 
-def _origin(found: Fields, result: Fields) -> str:
-    if source := found.get("source"):
-        question = " ".join(source["question"].split())
-        return f"from post {source['id']} ({source['relation']}: {question}), "
-    if "reply" not in found:
+def _origin(found: AnswerResult, replies: Sequence[Reply]) -> str:
+    if found.archived:
+        question = " ".join(found.archived.text.split())
+        return f"from post {found.archived.post} ({found.relation}: {question}), "
+    if found.reply is None:
         return ""
-    reply = result["replies"][found["reply"]]
-    name = f" (id {reply['id']})" if reply.get("id") is not None else ""
-    return f"reply {found['reply'] + 1} of {len(result['replies'])}{name}, "
+    name = "" if replies[found.reply].id is None else f" (id {replies[found.reply].id})"
+    return f"reply {found.reply + 1} of {len(replies)}{name}, "
 
 
 def _indented(text: str) -> str:

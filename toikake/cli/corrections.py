@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -55,13 +55,12 @@ class ProposeSegmentsStep(ProposeStep):
     reads = Kind("post", ("relation",), otherwise=POSTS)
 
     def load(self, threads: int) -> Callable[[Fields], list[Sheet]]:
-        propose, segmenter = super().load(threads), cache(self.segmenting.load)
+        propose = super().load(threads)
 
         def sheets(fields: Fields) -> list[Sheet]:
             if "relation" in fields and "body" not in fields:
                 raise InputError("these are pairs, not posts; give --task relations")
-            is_result = fields.get("segments") is not None
-            return propose(fields if is_result else segmenter(threads)(fields))
+            return propose(self.segmenting.with_segments(fields, threads))
 
         return sheets
 
@@ -97,7 +96,7 @@ def _exporter(tool: str, suffix: str) -> Callable[..., None]:
     ) -> int:
         from toikake.core.atomic import atomic_path
         from toikake.corpora.annotation import doccano, label_studio
-        from toikake.corpora.annotation.selection import Selection, fingerprints
+        from toikake.corpora.annotation.selection import SheetSelection, fingerprints
         from toikake.runs.run import run
 
         config = output.with_suffix(".xml") if tool == "label-studio" else None
@@ -108,7 +107,7 @@ def _exporter(tool: str, suffix: str) -> Callable[..., None]:
         wanted = label_studio.config(task, RELATIONS).encode()
         if config and config.exists() and config.read_bytes() != wanted:
             raise CallError(f"{config}: would be replaced by the config; give another -o")
-        selection = Selection(limit, at_random, fingerprints(exclude or ()))
+        selection = SheetSelection(limit, at_random, fingerprints(exclude or ()))
         segmenting = SegmentStep(tuple(models or ()), fast, lang, device)
         step = ProposeSegmentsStep(task, segmenting) if task == "segments" else ProposeStep(task)
         with atomic_path(output) as scratch:  # a bad path fails before the long work
@@ -129,22 +128,38 @@ def _exporter(tool: str, suffix: str) -> Callable[..., None]:
 
 @dataclass(frozen=True)
 class ImportStep(Step):
+    """Gives a labelled record, or the reason why there is none."""
+
+    approved: bool
+
     reads = AS_WRITTEN
 
     def identity(self) -> str:
-        return "import"
+        return f"import {self.approved}"
 
-    def load(self, threads: int) -> Callable[[Fields], Fields | None]:
-        from toikake.corpora.annotation.corrections import corrected_record
+    def load(self, threads: int) -> Callable[[Fields], Fields | str]:
+        from toikake.corpora.annotation.corrections import UncheckedError, corrected_record
 
-        return corrected_record
+        def labelled(record: Fields) -> Fields | str:
+            try:
+                return corrected_record(record, self.approved) or "not annotated"
+            except UncheckedError:
+                return "with no sign of a check (if all were approved, give --approved)"
 
-    def count(self, result: Fields | None) -> Mapping[str, int]:
-        return {"labelled" if result else "left out, not annotated": 1}
+        return labelled
+
+    def count(self, result: Fields | str) -> Mapping[str, int]:
+        return {f"left out, {result}" if isinstance(result, str) else "labelled": 1}
 
 
 @with_run_options(without=("columns", "replies", "reply_columns", "to", "workers", "ray"))
-def import_corrections(options: RunOptions) -> int:
+def import_corrections(
+    options: RunOptions,
+    approved: Annotated[
+        bool,
+        typer.Option("--approved", help="doccano exported only approved examples: keep them all."),
+    ] = False,
+) -> int:
     """Turn what Label Studio or doccano exported into labelled JSON Lines."""
     from toikake.corpora.finding import plain_suffix
     from toikake.corpora.shapes import Shape
@@ -153,8 +168,8 @@ def import_corrections(options: RunOptions) -> int:
     if options.output and plain_suffix(options.output.name) not in (".jsonl", ".json", ""):
         raise CallError(f"{options.output}: labelled records are JSON Lines; name it .jsonl")
     with open_results(replace(options, to="jsonl"), Shape({}), str) as write:
-        sink = Sink(lambda record: record and write(record))
-        return run(ImportStep(), replace(options, output=None, workers=1), sink)
+        sink = Sink(lambda record: isinstance(record, dict) and write(record))
+        return run(ImportStep(approved), replace(options, output=None, workers=1), sink)
 
 
 def register(

@@ -8,6 +8,7 @@ import typer
 from toikake.core.errors import CallError, InputError, RecordError
 from toikake.core.progress import progress_bar
 from toikake.core.records import AS_WRITTEN, ReadOptions
+from toikake.core.results import NoResultError, parse_result
 from toikake.core.terminal import say
 
 if TYPE_CHECKING:
@@ -46,14 +47,13 @@ def report(
 def _read(files: tuple[Path, ...], page: "Page") -> None:
     from toikake.corpora.reading import scan
     from toikake.corpora.sources import Watch
-    from toikake.report.page import NoResultError
 
     watch = Watch()
     with progress_bar("reading") as update:
         watch.report = update
         for entry in scan(files, AS_WRITTEN, ReadOptions(), watch):
             try:
-                page.add(entry.fields(), entry.file)
+                page.add(parse_result(entry.fields()), entry.file)
             except RecordError as error:
                 if isinstance(error, NoResultError) and page.is_empty:  # a dump, given by mistake
                     raise InputError(f"{entry.position}: {error}") from error

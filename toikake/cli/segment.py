@@ -1,8 +1,9 @@
 """`segment`, `classify` and `stats`."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,18 +20,21 @@ from toikake.cli.options import (
 from toikake.cli.printing import print_scores
 from toikake.cli.segment_views import post_view, question_view
 from toikake.core.manifest import model_identity
-from toikake.core.models import find_model, models_identity, segmenter_tasks
-from toikake.core.post import as_post, text_field
+from toikake.core.merging import add_results
+from toikake.core.models import Device, find_model, models_identity, segmenter_tasks
+from toikake.core.post import Post, as_post, text_field
 from toikake.core.records import POSTS, QUESTIONS, Fields, Kind
-from toikake.core.segments import CATEGORIES, TYPES
+from toikake.core.results import LoneResult, NoResultError, PostResult, QuestionResult, parse_result
+from toikake.core.segments import CATEGORIES, TYPES, as_labelled
 from toikake.corpora.shapes import SEGMENTED_POST_COLUMNS, Shape
 from toikake.runs.step import RunOptions, Sink, Step
-from toikake.segmenter.statistics import Statistics
+from toikake.segmenter.statistics import Found, Statistics
+from toikake.text.language import LANGUAGES
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toikake.core.models import Device
+    from toikake.segmenter.model.pipeline import Segmenter
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class SegmentStep(Step):
     models: tuple[Path, ...] = ()
     fast: bool = False
     lang: str | None = None
-    device: "Device" = "cpu"
+    device: Device = "cpu"
 
     shape = Shape(SEGMENTED_POST_COLUMNS, rows="segments")
 
@@ -46,10 +50,13 @@ class SegmentStep(Step):
         models = models_identity(segmenter_tasks(self.fast), self.models)
         return f"segment {models} {self.lang} {self.device}"
 
-    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
+    def segmenter(self, threads: int) -> "Segmenter":
         from toikake.api.segmenting import shared_segmenter
 
-        segmenter = shared_segmenter(self.models, self.fast, self.device, threads)
+        return shared_segmenter(self.models, self.fast, self.device, threads)
+
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
+        segmenter = self.segmenter(threads)
 
         def segment_all(records: list[Fields]) -> list[Fields]:
             posts = segmenter.segment_all(list(map(as_post, records)), self.lang)
@@ -57,19 +64,25 @@ class SegmentStep(Step):
 
         return segment_all
 
+    def with_segments(self, record: Fields, threads: int) -> Fields:
+        """A labelled post or a result stays as it is, and needs no model."""
+        if isinstance(record.get("segments"), list):
+            return record
+        return self.segmenter(threads).segment(as_post(record), self.lang).to_dict()
+
     def count(self, result: Fields) -> Mapping[str, int]:
-        if result["lang"] in ("ja", "en"):
+        if result["lang"] in LANGUAGES:
             return {"segments": len(result["segments"])}
         return {"in other languages": 1}
 
     def view(self, result: Fields) -> "Text":
-        return post_view(result)
+        return post_view(as_labelled(result))
 
 
 @dataclass(frozen=True)
 class ClassifyStep(Step):
     models: tuple[Path, ...] = ()
-    device: "Device" = "cpu"
+    device: Device = "cpu"
 
     reads = QUESTIONS
     shape = Shape(
@@ -91,7 +104,8 @@ class ClassifyStep(Step):
 
         def classify(fields: Fields) -> Fields:
             question = text_field(fields, "question")
-            return {**fields, "question": question, **classifier.classify(question).to_dict()}
+            labels = classifier.classify(question).to_dict()
+            return add_results({**fields, "question": question}, labels)
 
         return classify
 
@@ -110,36 +124,35 @@ class LabelStep(Step):
     def identity(self) -> str:
         return f"label {self.segmenting.identity()}"
 
-    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Fields]]:
-        classifying = ClassifyStep(self.segmenting.models, self.segmenting.device)
-        segmenter = cache(partial(self.segmenting.load_batch, threads))  # results need no model
-        classifier = cache(partial(classifying.load, threads))
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list[Found]]:
+        return partial(self._label_all, threads=threads)  # results need no model, so none loads yet
 
-        def label_all(records: list[Fields]) -> list[Fields]:
-            posts = {n: fields for n, fields in enumerate(records) if _is_raw_post(fields)}
-            done = dict(zip(posts, segmenter()([*posts.values()]), strict=True)) if posts else {}
-            return [
-                classifier()(fields) if _is_raw_question(fields) else done.get(n, fields)
-                for n, fields in enumerate(records)
-            ]
+    def _label_all(self, records: list[Fields], threads: int) -> list[Found]:
+        labelled = [self._label_or_post(record, threads) for record in records]
+        posts = [one for one in labelled if isinstance(one, Post)]
+        options = self.segmenting
+        done = iter(options.segmenter(threads).segment_all(posts, options.lang) if posts else ())
+        return [next(done).segments if isinstance(one, Post) else one for one in labelled]
 
-        return label_all
+    def _label_or_post(self, record: Fields, threads: int) -> Found | Post:
+        """A post is left to be segmented with the rest of its batch."""
+        with suppress(NoResultError):
+            match parse_result(record):
+                case PostResult(labelled):
+                    return labelled.segments
+                case LoneResult(questions=[question]) if question.category:
+                    return question
+        if "question" not in record:
+            return as_post(record)
+        from toikake.api.segmenting import shared_classifier
+
+        text = text_field(record, "question")
+        classifier = shared_classifier(self.segmenting.models, self.segmenting.device, threads)
+        labels = classifier.classify(text)
+        return QuestionResult(text, labels.type, labels.category)
 
     def on_gpu(self) -> bool:
         return self.segmenting.on_gpu()
-
-
-def _is_raw_post(fields: Fields) -> bool:
-    if "segments" in fields:
-        from toikake.corpora.labelled import as_labelled
-
-        as_labelled(fields)  # refuses segments of any other form
-    return "segments" not in fields and "question" not in fields
-
-
-def _is_raw_question(fields: Fields) -> bool:
-    is_question = "question" in fields and "segments" not in fields
-    return is_question and fields.get("category") not in CATEGORIES
 
 
 @with_run_options()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from toikake.core.records import Fields
-from toikake.core.segments import ANSWER_STRUCTURES
+from toikake.core.segments import ANSWER_STRUCTURES, LabelledPost
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -21,31 +21,31 @@ _COLOURS = {
 }
 
 
-def post_view(result: Fields) -> "Text":
+def post_view(labelled: LabelledPost) -> "Text":
     """The post with its segments numbered, and coloured by type; then a line for each."""
     from rich.text import Text
 
-    numbered = list(enumerate(result["segments"], 1))
-    view = Text(f"── {result['id']} ({result['lang']})\n", style="")
+    post, numbered = labelled.post, list(enumerate(labelled.segments, 1))
+    view = Text(f"── {post.id} ({labelled.lang})\n", style="")
     view.stylize("dim")
-    for field in ("title", "body"):
-        text, done = result[field].rstrip(), 0
+    for field, text in (("title", post.title.rstrip()), ("body", post.body.rstrip())):
+        done = 0
         for number, segment in numbered:
-            if segment["field"] == field:
-                colour, (start, end) = _COLOURS[segment["type"]], segment["core"]
-                view.append(text[done : segment["start"]])
+            if segment.field == field:
+                colour, (start, end) = _COLOURS[segment.type], segment.core
+                view.append(text[done : segment.start])
                 view.append(f"[{number}]", f"reverse {colour}")
-                view.append(text[segment["start"] : start], colour)
+                view.append(text[segment.start : start], colour)
                 view.append(text[start:end], f"bold {colour}")
-                view.append(text[end : segment["end"]], colour)
-                done = segment["end"]
+                view.append(text[end : segment.end], colour)
+                done = segment.end
         if text:
             view.append(f"{text[done:]}\n")
     for number, segment in numbered:
-        view.append(f"  [{number}] {segment['type']:<13}", _COLOURS[segment["type"]])
-        view.append(f"{segment['category']:<15}" if segment["category"] else "")
-        repeats = "" if segment["repeats"] is None else f"  repeats [{segment['repeats'] + 1}]"
-        view.append(f"{segment['score']:.2f}{repeats}\n", "dim")
+        view.append(f"  [{number}] {segment.type:<13}", _COLOURS[segment.type])
+        view.append(f"{segment.category:<15}" if segment.category else "")
+        repeats = "" if segment.repeats is None else f"  repeats [{segment.repeats + 1}]"
+        view.append(f"{segment.score:.2f}{repeats}\n", "dim")
     if not numbered:
         view.append("  no question\n", "dim")
     return view

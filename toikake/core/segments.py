@@ -6,7 +6,8 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from toikake.core.errors import RecordError
-from toikake.core.post import Post, post_fields
+from toikake.core.merging import add_results
+from toikake.core.post import Post, as_post, post_fields
 
 Field = Literal["title", "body"]
 Span = tuple[int, int]  # code points, half-open
@@ -96,12 +97,10 @@ class SegmentedPost:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `toikake segment` writes."""
-        fields = post_fields(self.post)
-        fields["lang"] = self.lang
-        fields["sentences"] = [
+        sentences = [
             {"field": s.field, "start": s.start, "end": s.end, "tag": s.tag} for s in self.sentences
         ]
-        fields["segments"] = [
+        segments = [
             {
                 "field": s.field,
                 "start": s.start,
@@ -115,4 +114,50 @@ class SegmentedPost:
             }
             for s in self.segments
         ]
-        return fields
+        results = {"lang": self.lang, "sentences": sentences, "segments": segments}
+        return add_results(post_fields(self.post), results)
+
+
+@dataclass(frozen=True)
+class LabelledPost:
+    """A post whose segments are known: labelled, or a result that toikake wrote."""
+
+    post: Post
+    lang: str | None
+    sentences: tuple[Span, ...] | None  # of the body, where they are given
+    segments: tuple[Segment, ...]
+
+
+def as_labelled(fields: Mapping[str, Any]) -> LabelledPost:
+    post = as_post(fields)
+    try:
+        segments = tuple(_segment(post, labels) for labels in fields["segments"])
+        sentences = fields.get("sentences") and _body_spans(fields["sentences"])
+    except KeyError as error:
+        raise RecordError(f"{error} is missing; a labelled post is as `segment` writes") from error
+    except TypeError as error:
+        raise RecordError(f"`segments` is not as `segment` writes it ({error})") from error
+    for index, segment in enumerate(segments):
+        if segment.repeats is not None and segment.repeats not in range(index):
+            raise RecordError(f"segment {index} repeats {segment.repeats}, which is no earlier one")
+    return LabelledPost(post, fields.get("lang"), sentences or None, segments)
+
+
+def _body_spans(sentences: Sequence[Any]) -> tuple[Span, ...]:
+    if isinstance(sentences[0], Mapping):
+        return tuple((s["start"], s["end"]) for s in sentences if s["field"] == "body")
+    return tuple((span[0], span[1]) for span in sentences)
+
+
+def _segment(post: Post, labels: Mapping[str, Any]) -> Segment:
+    field, start, end = labels["field"], labels["start"], labels["end"]
+    text = post.title if field == "title" else post.body
+    core = labels.get("core") or (start, end)
+    if field not in ("title", "body") or not 0 <= start <= core[0] < core[-1] <= end <= len(text):
+        raise RecordError(f"segment {field} {start}–{end}, core {core}, lies outside its text")
+    kind = check_label("type", labels["type"], TYPES)
+    category = labels.get("category") and check_label("category", labels["category"], CATEGORIES)
+    score, repeats = labels.get("score", 1.0), labels.get("repeats")
+    return Segment(
+        field, start, end, text[start:end], (core[0], core[-1]), kind, category, score, repeats
+    )

@@ -3,35 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from toikake.core.errors import RecordError
-from toikake.core.post import text_field
-from toikake.core.records import Fields
-from toikake.core.results import Answered, answered_questions, result_kind
-from toikake.core.segments import CATEGORIES, TYPES, Segment, check_label
-from toikake.corpora.labelled import as_labelled
+from toikake.core.results import AnswerResult, LoneResult, PostResult, QuestionResult
+from toikake.core.segments import Segment, Span
 
 _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
 _AROUND = 600  # characters of a reply, on each side of its tip
-
-
-class Asked(NamedTuple):
-    """One question of a card."""
-
-    text: str
-    type: str | None = None
-    category: str | None = None
-    score: float = 1.0
-    repeats: int | None = None
-    answer: Answered | None = None  # None where none was looked for
 
 
 @dataclass(frozen=True)
 class Card:
     id: object
     topic: object
-    asked: Sequence[Asked]
+    asked: Sequence[QuestionResult]
     lang: str | None = None
     title: str = ""
     body: str = ""
@@ -58,43 +44,34 @@ class Excerpt(NamedTuple):
     skipped_after: int
 
 
-def post_card(result: Fields) -> Card:
-    labelled = as_labelled(result)
-    post, segments = labelled.post, labelled.segments
-    is_answered = result_kind(result) == "answers"
-    answers = answered_questions(result) if is_answered else [None] * len(segments)
-    asked = [
-        Asked(s.text, s.type, s.category, float(s.score), s.repeats, answer)
-        for s, answer in zip(segments, answers, strict=True)
-    ]
-    lang = text_field(result, "lang") or None
-    return Card(post.id, post.topic, asked, lang, post.title, post.body, segments)
-
-
-def question_card(result: Fields) -> Card:
-    kind = result.get("type") and check_label("type", result["type"], TYPES)
-    category = check_label("category", result["category"], CATEGORIES)
-    score = float(result.get("category_score") or 1)
+def as_card(result: PostResult | LoneResult) -> Card:
+    if isinstance(result, LoneResult):
+        return Card(result.id, None, result.questions)
+    labelled, post = result.labelled, result.labelled.post
     return Card(
-        result.get("id"), None, [Asked(text_field(result, "question"), kind, category, score)]
+        post.id,
+        post.topic,
+        result.questions,
+        labelled.lang,
+        post.title,
+        post.body,
+        labelled.segments,
     )
 
 
-def passage_card(result: Fields) -> Card:
-    [answer] = answered_questions(result)
-    if not answer.question:
-        raise RecordError("the question is empty; remove it")
-    return Card(result.get("id"), None, [Asked(answer.question, score=answer.score, answer=answer)])
-
-
-def outcome(answer: Answered) -> str:
+def outcome(answer: AnswerResult) -> str:
     return "answered" if answer.span else "unanswered" if answer.context else "without a reply"
 
 
-def excerpt(answer: Answered) -> Excerpt:
-    text, (start, end) = answer.context, answer.span or (0, 0)
+def excerpt(text: str, tip: Span | None = None) -> Excerpt:
+    start, end = tip or (0, 0)
     first, last = max(0, start - _AROUND), min(len(text), end + _AROUND)
     return Excerpt(first, text[first:start], text[start:end], text[end:last], len(text) - last)
+
+
+def file_name(source: str) -> str:
+    """A shared page shows no folders."""
+    return PureWindowsPath(source).name or source  # this class knows both kinds of slash
 
 
 def script_language(text: str) -> str:

@@ -2,35 +2,26 @@
 
 import base64
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from toikake.core.errors import InputError, RecordError
-from toikake.core.records import Fields
-from toikake.core.results import as_written, result_kind
-from toikake.report.cards import passage_card, post_card, question_card
+from toikake.core.errors import InputError
+from toikake.core.results import (
+    LoneResult,
+    PairsResult,
+    PostResult,
+    Result,
+    ScoresResult,
+    as_written,
+)
 from toikake.report.sample import PAGE_BYTES, share_page
 from toikake.report.scores import comparison, score_tables
-from toikake.report.sections import Duplicates, Pairs, Questions, Section
+from toikake.report.sections import DuplicateSection, PairSection, QuestionSection
 from toikake.report.templates import ASSETS, render
 
 _EVALUATION_BYTES = 4_000_000  # of all together; one takes about 20 kB
-
-
-class NoResultError(RecordError):
-    """The record may be sound, but no command has worked on it."""
-
-
-def _sections() -> dict[str, Section]:
-    return {
-        "segments": Questions("Posts", "posts", post_card),
-        "questions": Questions("Questions", "questions", question_card),
-        "answers": Questions("Answers", "questions", passage_card),
-        "duplicates": Duplicates("Duplicates", "clusters"),
-        "clusters": Pairs("Clusters", "clusters"),
-        "relations": Pairs("Relations", "pairs"),
-        "matches": Pairs("Matches", "queries"),
-    }
 
 
 @dataclass
@@ -38,28 +29,35 @@ class Page:
     title: str
     rejects: int = 0
     _files: dict[str, None] = field(default_factory=dict)
-    _sections: dict[str, Section] = field(default_factory=_sections)
-    _used: set[str] = field(default_factory=set)
-    _evaluations: dict[str, Fields] = field(default_factory=dict)
+    _evaluations: dict[str, Mapping[str, Any]] = field(default_factory=dict)
     _evaluated: list[bytes] = field(default_factory=list)
 
-    def add(self, result: Fields, file: str) -> None:
+    def __post_init__(self) -> None:
+        self._posts = QuestionSection("Posts", "posts")
+        self._questions = QuestionSection("Questions", "questions")
+        self._answers = QuestionSection("Answers", "questions")
+        self._pairs = {
+            "duplicates": DuplicateSection("Duplicates", "clusters"),
+            "clusters": PairSection("Clusters", "clusters"),
+            "relations": PairSection("Relations", "pairs"),
+            "matches": PairSection("Matches", "queries"),
+        }
+
+    def add(self, result: Result, file: str) -> None:
         """Raises RecordError, and then counts nothing of the result."""
-        if (kind := result_kind(result)) is None:
-            raise NoResultError(
-                "not a result; give the JSON Lines or Parquet that `segment` or another "
-                "command writes"
-            )
         with as_written():
-            if kind == "scores":
-                self._add_evaluation(Path(file).stem, result)
-            else:
-                name = "segments" if result.get("segments") is not None else kind
-                self._sections[name].add(result)
-                self._used.add(name)
+            match result:
+                case PostResult():
+                    self._posts.add(result)
+                case LoneResult():
+                    (self._answers if result.questions[0].answer else self._questions).add(result)
+                case PairsResult():
+                    self._pairs[result.kind].add(result)
+                case ScoresResult():
+                    self._add_evaluation(Path(file).stem, result.tables)
         self._files[file] = None
 
-    def _add_evaluation(self, name: str, scores: Fields) -> None:
+    def _add_evaluation(self, name: str, scores: Mapping[str, Any]) -> None:
         if name in self._evaluations:
             name += f" ({len(self._evaluations) + 1})"
         self._evaluated.append(
@@ -74,9 +72,10 @@ class Page:
         return not self._files
 
     def html(self) -> bytes:
-        sections = [section for name, section in self._sections.items() if name in self._used]
+        sections = [self._posts, self._questions, self._answers, *self._pairs.values()]
         for section in sections:
             section.finish()
+        sections = [section for section in sections if any(section.totals().values())]
         evaluated = self._evaluated
         if table := comparison(list(self._evaluations.items())):
             evaluated = [render("evaluation", "Comparison", [table]), *evaluated]

@@ -2,21 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from toikake.core.records import Fields
-from toikake.core.results import JudgedPair, Question, judged_pairs
+from toikake.core.results import JudgedPair, LoneResult, PairsResult, PostResult, QuotedQuestion
 from toikake.core.segments import NOT_A_QUESTION, check_label
 from toikake.relations.labels import ENTAILING, RELATIONS
-from toikake.report.cards import Card, outcome
+from toikake.report.cards import as_card, outcome
 from toikake.report.sample import Sample
 from toikake.report.templates import render
 from toikake.segmenter.statistics import Statistics
+from toikake.text.language import LANGUAGES
 
-_PAIRS_ON_A_CARD = 50
+_PAIRS_ON_A_CARD = 50  # a large cluster is sampled and shown in parts
+_MANY_PAIRS = 5  # groups with this many or more share a bar
 
 
 class Bar(NamedTuple):
@@ -30,9 +31,6 @@ class Section(ABC):
     title: str
     noun: str  # what a card stands for, in the plural
     sample: Sample = field(default_factory=Sample, init=False)
-
-    @abstractmethod
-    def add(self, result: Fields) -> None: ...
 
     def finish(self) -> None:  # noqa: B027
         """Called once, after the last result."""
@@ -49,22 +47,23 @@ class Section(ABC):
 
 
 @dataclass
-class Questions(Section):
+class QuestionSection(Section):
     """Posts with their segments, or lone questions; either may have answers."""
 
-    card_of: Callable[[Fields], Card]
     _statistics: Statistics = field(default_factory=Statistics)
     _counts: Counter[str] = field(default_factory=Counter)
     _outcomes: Counter[str] = field(default_factory=Counter)
     _sought: Counter[str | None] = field(default_factory=Counter)  # in a reply, by type
     _answered: Counter[str | None] = field(default_factory=Counter)
 
-    def add(self, result: Fields) -> None:
-        card = self.card_of(result)
-        if self.noun == "posts" or card.asked[0].category:
-            labels = [asked._asdict() for asked in card.asked]
-            self._statistics.add({"segments": labels} if self.noun == "posts" else labels[0])
-        self._counts["posts in other languages"] += card.lang not in ("ja", "en", None)
+    def add(self, result: PostResult | LoneResult) -> None:
+        card = as_card(result)
+        if isinstance(result, PostResult):
+            self._statistics.add(result.labelled.segments)
+        else:
+            for question in result.questions:
+                self._statistics.add(question)
+        self._counts["posts in other languages"] += card.lang not in (*LANGUAGES, None)
         for asked in card.asked:
             if asked.repeats is not None:
                 self._counts["repeats, not counted as questions"] += 1
@@ -109,31 +108,34 @@ class Questions(Section):
 
 
 @dataclass
-class Pairs(Section):
+class PairSection(Section):
     """Results that each hold a reference and the questions judged against it."""
 
     _relations: Counter[str] = field(default_factory=Counter)
     _sizes: Counter[int] = field(default_factory=Counter)  # pairs in a group
+    _unmatched: int = 0
 
-    def add(self, result: Fields) -> None:
-        self._add_group(_checked_pairs(result))
+    def add(self, result: PairsResult) -> None:
+        self._add_group(_checked_pairs(result), result.found)
 
-    def _add_group(self, pairs: Sequence[JudgedPair]) -> None:
+    def _add_group(self, pairs: Sequence[JudgedPair], found: bool | None = None) -> None:
         self._relations.update(pair.relation for pair in pairs)
         self._sizes[len(pairs)] += 1
+        self._unmatched += found is False or not pairs
         for start in range(0, len(pairs), _PAIRS_ON_A_CARD):
             part = pairs[start : start + _PAIRS_ON_A_CARD]
-            self.sample.offer(partial(render, "pairs_card", part, start, len(pairs)))
+            self.sample.offer(partial(render, "pairs_card", part, start, len(pairs), found))
 
     def totals(self) -> dict[str, int]:
-        empty = {"without a match": self._sizes[0]} if self._sizes[0] else {}
+        empty = {"without a match": self._unmatched} if self._unmatched else {}
         return {self.noun: self._sizes.total(), "pairs": self._relations.total(), **empty}
 
     def charts(self) -> dict[str, list[Bar]]:
         charts = {"relations": _bars({name: self._relations[name] for name in RELATIONS})}
         if self.noun != "pairs":
-            sizes = {str(size): self._sizes[size] for size in range(1, 5)}
-            sizes["5 or more"] = sum(count for size, count in self._sizes.items() if size >= 5)
+            sizes = {str(size): self._sizes[size] for size in range(1, _MANY_PAIRS)}
+            large = (count for size, count in self._sizes.items() if size >= _MANY_PAIRS)
+            sizes[f"{_MANY_PAIRS} or more"] = sum(large)
             charts[f"{self.noun}, by their number of pairs"] = _bars(sizes)
         return charts
 
@@ -142,12 +144,12 @@ class Pairs(Section):
 
 
 @dataclass
-class Duplicates(Pairs):
+class DuplicateSection(PairSection):
     """Lone pairs, gathered into clusters. They are held until the end, as `duplicates` did."""
 
     _pairs: list[JudgedPair] = field(default_factory=list)
 
-    def add(self, result: Fields) -> None:
+    def add(self, result: PairsResult) -> None:
         self._pairs += _checked_pairs(result)
 
     def finish(self) -> None:
@@ -155,21 +157,22 @@ class Duplicates(Pairs):
             self._add_group(cluster)
 
 
-def _checked_pairs(result: Fields) -> list[JudgedPair]:
-    pairs = judged_pairs(result)
-    for pair in pairs:
+def _checked_pairs(result: PairsResult) -> Sequence[JudgedPair]:
+    for pair in result.pairs:
         check_label("relation", pair.relation, RELATIONS)
-    return pairs
+    return result.pairs
 
 
 def _linked(pairs: Sequence[JudgedPair]) -> Iterator[list[JudgedPair]]:
     """Pairs that share a question. Being merely related joins no two clusters."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    def key(question: Question) -> tuple[str, str]:
-        return str(question.post), question.text
+    def key(question: QuotedQuestion) -> tuple[str, str, str]:
+        return question.source, str(question.post), question.text
 
-    joined = DisjointSet(key(question) for pair in pairs for question in pair[:2])
+    joined = DisjointSet(
+        key(question) for pair in pairs for question in (pair.reference, pair.input)
+    )
     for pair in pairs:
         if pair.relation in ENTAILING:
             joined.merge(key(pair.reference), key(pair.input))

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from toikake.core.terminal import cell_text, printable
 from toikake.corpora.writing import utf8
-from toikake.report.cards import excerpt, outcome, script_language
+from toikake.report.cards import excerpt, file_name, outcome, script_language
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -35,6 +35,10 @@ def _environment() -> Environment:
         finalize=_shown,
     )
     environment.filters.update(
-        cell=cell_text, excerpt=excerpt, outcome=outcome, language=script_language
+        cell=cell_text,
+        excerpt=excerpt,
+        file_name=file_name,
+        outcome=outcome,
+        language=script_language,
     )
     return environment

@@ -7,6 +7,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from toikake.core.native import native_path
 from toikake.text.normal import normalise
 
 FUNCTION, CONTENT, TOPIC = "function", "content", "topic"
@@ -123,7 +124,7 @@ def _mecab(columns: tuple[str, ...]) -> Callable[[str], str]:
     """
     import fugashi
 
-    folder = _dictionary().as_posix()
+    folder = native_path(_dictionary())
     known = "".join(rf"{column}\\t" for column in columns)
     unknown = known.replace(_LEMMA, "")
     tagger = fugashi.GenericTagger(

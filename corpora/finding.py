@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +26,16 @@ SUFFIXES: dict[str, Format | None] = {
     ".xlsx": "xlsx",
     ".parquet": "parquet",
     ".txt": "text",
+    ".eml": "mail",
+    ".mbox": "mail",
     ".label": "trec",
     ".xml": None,  # its content tells
 }
-# The files that Stack Exchange ships beside Posts.xml.
-_OTHER_TABLES = ("badges", "comments", "posthistory", "postlinks", "tags", "users", "votes")
+# Stack Exchange's tables: Posts.xml, or for its largest site stackoverflow.com-Posts.7z.
+_TABLE = re.compile(
+    r"(.+-(?=\w+\.7z)|)(posts|badges|comments|posthistory|postlinks|tags|users|votes)\.(?:xml|7z)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,12 @@ def find_files(inputs: Iterable[str | Path], any_suffix: bool = False) -> Found:
                 )
         for file in readable:
             files.setdefault(file.resolve(), file)
-    return Found(tuple(files.values()), tuple(passed_over))
+    return Found(_without_other_tables(files.values()), tuple(passed_over))
+
+
+def is_mail(file: Path) -> bool:
+    """Going by its name, or by its place in a Maildir."""
+    return SUFFIXES.get(plain_suffix(file.name)) == "mail" or _is_in_maildir(file)
 
 
 def source_of(file: str) -> Source:
@@ -65,6 +76,8 @@ def source_of(file: str) -> Source:
     path = Path(file)
     if path.name.lower().startswith("posts.xml"):  # every Stack Exchange site calls it so
         path = path.parent
+    elif _is_in_maildir(path):  # a mail's file is renamed when it is read or answered
+        path = path.parent.parent
     name, key = (
         os.fsencode(one).decode(errors="backslashreplace") for one in (path, path.resolve())
     )
@@ -87,18 +100,37 @@ def _matches(path: Path) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    entries = sorted(folder.iterdir())
-    is_site = any(entry.name.lower().startswith("posts.xml") for entry in entries)
-    for entry in entries:
-        name = entry.name.lower()
-        if name.startswith((".", "~$", "__macosx")) or entry.suffix == UNFINISHED:
+    is_maildir = _is_maildir(folder)
+    for entry in sorted(folder.iterdir()):
+        is_hidden = entry.name.lower().startswith((".", "~$", "__macosx"))
+        if is_maildir and is_hidden and _is_maildir(entry):  # its other folders, as .Sent
+            is_hidden = entry.name.lower() in (".trash", ".junk", ".spam", ".drafts")
+        if is_hidden or entry.suffix == UNFINISHED or (is_maildir and entry.name == "tmp"):
             continue
         if entry.is_dir() and not entry.is_symlink():
             yield from _walk(entry)
-        elif not (is_site and name.partition(".xml")[0] in _OTHER_TABLES):
+        else:
             yield entry
+
+
+def _without_other_tables(files: Collection[Path]) -> tuple[Path, ...]:
+    """Of a Stack Exchange site's tables, only the posts are input."""
+    tables = {file: match for file in files if (match := _TABLE.match(file.name))}
+    posts = {file for file, match in tables.items() if match[2].lower() == "posts"}
+    sites = {(file.parent, tables[file][1]) for file in posts}
+    others = {file for file, match in tables.items() if (file.parent, match[1]) in sites} - posts
+    return tuple(file for file in files if file not in others)
+
+
+def _is_maildir(folder: Path) -> bool:
+    return (folder / "cur").is_dir() and (folder / "new").is_dir()
+
+
+def _is_in_maildir(file: Path) -> bool:
+    return file.parent.name in ("cur", "new") and _is_maildir(file.parent.parent)
 
 
 def _is_named_like_data(file: Path) -> bool:
     is_note = file.stem.lower() in ("readme", "license", "licence")
-    return file.suffix.lower() in (*SUFFIXES, *COMPRESSED) and file.is_file() and not is_note
+    is_data = file.suffix.lower() in (*SUFFIXES, *COMPRESSED) or _is_in_maildir(file)
+    return is_data and file.is_file() and not is_note

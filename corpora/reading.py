@@ -1,12 +1,15 @@
 """Reading any input as records of one kind, each with its position, or as rejects."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryFile
+from typing import NamedTuple
 
+from toikake.core.details import REPLY_DETAILS, typed_details
 from toikake.core.errors import CallError, InputError, RecordError
 from toikake.core.post import Source, sourced
 from toikake.core.records import (
@@ -21,17 +24,32 @@ from toikake.core.records import (
     ReadOptions,
     Record,
     Reject,
+    refused,
 )
-from toikake.corpora.fields import REPLIES, check_columns, with_own_names
-from toikake.corpora.finding import find_files, source_of
-from toikake.corpora.formats import binary_tables, json_records, stackexchange, tables, text, yahoo
+from toikake.corpora.fields import REPLIES, check_columns, with_names
+from toikake.corpora.finding import find_files, is_mail, source_of
+from toikake.corpora.formats import (
+    json_records,
+    parquet,
+    squad,
+    stackexchange,
+    tables,
+    text,
+    workbooks,
+    yahoo,
+)
 from toikake.corpora.formats.detection import detect_format, json_layout
-from toikake.corpora.formats.forums import forum_post
+from toikake.corpora.formats.forums import parse_forum_record
+from toikake.corpora.formats.mail import MailThreads
 from toikake.corpora.reply_join import JOINING, ReplyJoin, Thread, open_join, parse_thread
 from toikake.corpora.sources import InputFile, Watch, open_source
 
 Inputs = str | Path | Iterable[str | Path]
 
+_SITES = ("reddit", "discourse", "github")
+_MAY_LACK_REPLIES = ('"post_stream"', '"totalCount"', '"comments_url"')
+_MISSING = "replies that a site's export lacks (see `missing_replies`)"
+_BLANK = b" \t\r\n\0\x1a\xef\xbb\xbf\xfe\xff"  # with the byte order marks
 _YES = ("1", "true", "yes", "y", "○", "◯", "はい")
 
 
@@ -108,28 +126,57 @@ def scan(
 def _scan_files(
     files: tuple[Path, ...], kind: Kind, options: ReadOptions, watch: Watch
 ) -> Iterator[tuple[str, Raw]]:
-    for index, path in enumerate(files):
-        own = replace(watch, report=partial(_report_file, watch, index, len(files)))
-        with open_source(path, options.encoding, own) as source:
-            try:
-                for raw in _read_source(source, kind, options):
-                    yield source.name, raw
-            except UnicodeError as error:  # a codec that refuses the whole stream
-                raise InputError(f"{source.name}: {error}; give another --encoding") from error
+    with ExitStack() as stack:
+        mails = None  # of all files together, so they come last
+        for index, path in enumerate(files):
+            own = replace(watch, report=partial(_report_file, watch, index, len(files)))
+            with open_source(path, options.encoding, own) as source:
+                format = options.format or _format(path, source, options)
+                if format == "mail" and kind != AS_WRITTEN:
+                    mails = mails or MailThreads(stack.enter_context(TemporaryFile()), watch)
+                    yield from mails.add(source)
+                else:
+                    yield from _scan_file(source, format, kind, options)
+        for file, raw in mails or ():
+            yield file, next(with_names([raw], kind, options.columns))
+
+
+def _format(path: Path, source: InputFile, options: ReadOptions) -> Format:
+    return "mail" if is_mail(path) else detect_format(source, bool(options.columns))
+
+
+def _scan_file(
+    source: InputFile, format: Format, kind: Kind, options: ReadOptions
+) -> Iterator[tuple[str, Raw]]:
+    # A command may well have had no results to write.
+    is_due = kind != AS_WRITTEN and bool(source.first_block().strip(_BLANK))
+    name = source.name
+    try:
+        for raw in _read_source(source, format, kind, options):
+            is_due = False
+            yield source.name, raw
+    except UnicodeError as error:  # a codec that refuses the whole stream
+        raise InputError(f"{source.name}: {error}; give another --encoding") from error
+    if is_due:
+        yield (
+            name,
+            refused(1, f"no {kind.noun} in it, read as {format}; check it, or give --format"),
+        )
 
 
 def _report_file(watch: Watch, index: int, files: int, share: float | None, activity: str) -> None:
     watch.report(None if share is None else (index + share) / files, activity)
 
 
-def _read_source(source: InputFile, kind: Kind, options: ReadOptions) -> Iterator[Raw]:
+def _read_source(
+    source: InputFile, format: Format, kind: Kind, options: ReadOptions
+) -> Iterator[Raw]:
     columns = options.columns
-    format = options.format or detect_format(source, bool(columns))
-    if format in ("reddit", "discourse"):
+    if format in _SITES or (format == "squad" and kind == AS_WRITTEN):
         format = json_layout(source)
-    if kind == AS_WRITTEN and format not in ("json", "jsonl", "parquet"):
+    if kind == AS_WRITTEN and format not in ("json", "jsonl", "parquet", "csv", "tsv"):
         raise InputError(
-            f"{source.name}: only JSON, JSON Lines or Parquet is read here; "
+            f"{source.name}: only JSON, JSON Lines, CSV or Parquet is read here; "
             "write results as one of those, or unpack a .zip"
         )
     if format == "openliveq" and columns:
@@ -140,23 +187,26 @@ def _read_source(source: InputFile, kind: Kind, options: ReadOptions) -> Iterato
         case "openliveq":
             return tables.read_openliveq(source, kind)
         case "xlsx":
-            return binary_tables.read_workbook(source, kind, columns)
+            return workbooks.read_workbook(source, kind, columns)
         case "text" | "lines":
             return _read_plain(source, kind, format, told=bool(options.format))
         case "parquet":
-            raws = binary_tables.read_parquet(source, kind, columns)
+            raws = parquet.read_parquet(source, kind, columns)
         case "trec":
             raws = text.read_trec(source)
         case "stackexchange":
             raws = stackexchange.read_stackexchange(source)
         case "yahoo":
             raws = yahoo.read_yahoo(source)
+        case "squad":
+            raws = squad.read_squad_questions(source, as_posts=not kind.required)
         case "json":
             raws = json_records.read_json(source)
         case _:
             raws = json_records.read_json_lines(source)
-    naming = _Naming(kind, options)
-    return (Raw(raw.line, naming, raw[1:3], raw.size) for raw in raws)
+    if format in ("json", "jsonl", "parquet"):
+        raws = _forum_posts(raws, kind, options.format, source.watch)
+    return with_names(raws, kind, columns)
 
 
 def _read_plain(source: InputFile, kind: Kind, format: Format, told: bool) -> Iterator[Raw]:
@@ -170,18 +220,18 @@ def _read_plain(source: InputFile, kind: Kind, format: Format, told: bool) -> It
     return text.read_text(source, "body")
 
 
-@dataclass(frozen=True)
-class _Naming:
-    """Parses a record that brings its own keys, and finds the kind's fields among them."""
-
-    kind: Kind
-    options: ReadOptions
-
-    def __call__(self, inner: tuple[Callable[[Any], Fields], Any]) -> Fields:
-        parse, content = inner
-        format = self.options.format
-        record = forum_post(parse(content), None if format in ("json", "jsonl") else format)
-        return with_own_names(record, self.kind, self.options.columns)
+def _forum_posts(
+    raws: Iterator[Raw], kind: Kind, format: Format | None, watch: Watch
+) -> Iterator[Raw]:
+    parse = partial(parse_forum_record, format if format in _SITES else None, kind == REPLIES)
+    for raw in raws:
+        post = Raw(raw.line, parse, (raw.parse, raw.content), raw.size)
+        # Workers cannot reach the summary, so a record that may lack replies is parsed here too.
+        if isinstance(raw.content, str) and any(key in raw.content for key in _MAY_LACK_REPLIES):
+            with suppress(RecordError):
+                missing = parse(post.content).get("missing_replies")
+                watch.left_out[_MISSING] += missing if isinstance(missing, int) else 0
+        yield post
 
 
 def _with_replies(
@@ -205,7 +255,9 @@ def _with_replies(
 def _add_row(join: ReplyJoin, number: int, position: Position, raw: Raw, is_post: bool) -> None:
     try:
         fields = raw.parse(raw.content)
-        if not is_post:
+        if not is_post and not fields["text"]:
+            join.leave_out(number, "empty or removed replies")
+        elif not is_post:
             join.add_reply(number, fields["post"], _reply(fields))
         elif fields.get("id") is None:
             raise RecordError(
@@ -221,7 +273,7 @@ def _reply(row: Fields) -> Fields:
     reply = {"id": row.get("id"), "text": row["text"]}
     if "accepted" in row:
         reply["accepted"] = str(row["accepted"]).strip().lower() in _YES
-    return reply
+    return reply | typed_details(row, REPLY_DETAILS)
 
 
 def _parse_joined(thread: Thread) -> Fields:

@@ -19,6 +19,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY, post, record);
     CREATE INDEX IF NOT EXISTS posts_by_id ON posts (id);
     CREATE INDEX IF NOT EXISTS replies_by_post ON replies (post);
+    CREATE TABLE IF NOT EXISTS links (post, target, UNIQUE (post, target));
     CREATE TABLE IF NOT EXISTS left_out (number INTEGER PRIMARY KEY, why);
     CREATE TABLE IF NOT EXISTS filled (done);
 """
@@ -44,6 +45,10 @@ class ReplyJoin:
     def add_reply(self, number: int, post_id: object, reply: Fields) -> None:
         self._add("replies VALUES (?, ?, ?)", number, _key(post_id), _json(reply))
 
+    def add_link(self, post_id: object, target: str) -> None:
+        """The post gets its targets as `links`. Adding one again changes nothing."""
+        self._database.execute("REPLACE INTO links VALUES (?, ?)", (_key(post_id), target))
+
     def add_reject(self, number: int, position: Position, reason: str) -> None:
         row = number, os.fsencode(position.file), position.line, None, _json(reason)
         self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
@@ -60,6 +65,10 @@ class ReplyJoin:
         for number, file, line, key, post in database.execute(
             "SELECT * FROM posts ORDER BY number"
         ):
+            if links := database.execute(
+                "SELECT target FROM links WHERE post = ?", (key,)
+            ).fetchall():
+                post = _json(json.loads(post) | {"links": [target for (target,) in links]})
             thread, size = [post], len(post)
             query = "SELECT record FROM replies WHERE post = ? ORDER BY number"
             for (reply,) in database.execute(query, (key,)):

@@ -6,15 +6,16 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-
-import py7zr
-from py7zr.io import NullIO, WriterFactory
+from typing import Any
 
 from toikake.core.errors import InputError
-from toikake.corpora.sources import damaged
 
 
-class _Handover(NullIO, WriterFactory):
+class NoMemberError(InputError):
+    """An archive lacks the file that is wanted."""
+
+
+class _Handover:
     """py7zr can only push, so it runs in a thread and hands its blocks over to the reader."""
 
     def __init__(self) -> None:
@@ -23,9 +24,6 @@ class _Handover(NullIO, WriterFactory):
         self.taken = 0
         self._block = io.BytesIO()
         self._ended = False
-
-    def create(self, filename: str) -> "_Handover":
-        return self
 
     def write(self, data: bytes | bytearray) -> int:
         if self.abandoned:
@@ -45,8 +43,12 @@ class _Handover(NullIO, WriterFactory):
 
 
 @contextmanager
-def open_member(path: Path, name: str) -> Iterator[tuple[str, _Handover, Callable[[], float]]]:
-    """Yield the name, the stream and the share read of Posts.xml, or of the only file."""
+def open_member(
+    path: Path, name: str, wanted: str | None
+) -> Iterator[tuple[str, _Handover, Callable[[], float]]]:
+    """Yield its name, its stream and the share read. A damaged archive raises EOFError."""
+    import py7zr
+
     if not path.is_file():
         raise InputError(f"{name}: a .7z archive cannot be read from a pipe; give its path")
     with path.open("rb") as file:
@@ -54,11 +56,13 @@ def open_member(path: Path, name: str) -> Iterator[tuple[str, _Handover, Callabl
             archive = py7zr.SevenZipFile(file)
             members = [member for member in archive.list() if not member.is_directory]
         except Exception as error:  # its failures share no base class
-            raise damaged(name, type(error).__name__) from error
-        posts = [m for m in members if PurePosixPath(m.filename).name.lower() == "posts.xml"]
-        if len(posts or members) != 1 or archive.needs_password():
-            raise InputError(f"{name}: holds no one Posts.xml that can be read; unpack it first")
-        [member] = posts or members
+            raise EOFError(type(error).__name__) from error
+        own = wanted or "Posts.xml"
+        named = [m for m in members if PurePosixPath(m.filename).name.lower() == own.lower()]
+        found = named if named or wanted else members
+        if len(found) != 1 or archive.needs_password():
+            raise NoMemberError(f"{name}: holds no one {own} that can be read; unpack it first")
+        [member] = found
         handover = _Handover()
         thread = threading.Thread(
             target=_extract, args=(archive, member.filename, handover), daemon=True
@@ -73,9 +77,18 @@ def open_member(path: Path, name: str) -> Iterator[tuple[str, _Handover, Callabl
                     handover.blocks.get_nowait()
 
 
-def _extract(archive: py7zr.SevenZipFile, member: str, handover: _Handover) -> None:
+def _extract(archive: Any, member: str, handover: _Handover) -> None:
+    from py7zr.io import NullIO, WriterFactory
+
+    class Writer(NullIO, WriterFactory):
+        def create(self, filename: str) -> "Writer":
+            return self
+
+        def write(self, data: bytes | bytearray) -> int:
+            return handover.write(data)
+
     try:
-        archive.extract(targets=[member], factory=handover)
+        archive.extract(targets=[member], factory=Writer())  # type: ignore[no-untyped-call]
         handover.blocks.put(b"")
     except Exception as error:
         handover.blocks.put(error)

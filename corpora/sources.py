@@ -6,21 +6,23 @@ import gzip
 import io
 import json
 import lzma
-import math
 import os
+import shutil
 import stat
 import sys
+import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS
 from toikake.corpora.finding import COMPRESSED, PIPE_NAME, STANDARD_INPUT, plain_suffix
+from toikake.corpora.sevenzip import open_member
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -29,7 +31,8 @@ else:
 
 BLOCK = 1 << 16
 SAMPLE = 1 << 20  # the bytes that decide a table's or a text's encoding
-_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp", "cp1252"]
+_FEW_BAD_BYTES = 3  # what is left of one cut character
 
 # Undecodable bytes spoil only their own record: they are marked, and the record is rejected.
 _UNDECODABLE = "\udcff"
@@ -99,24 +102,22 @@ class InputFile(io.RawIOBase):
 
     def guess_encoding(self) -> str:
         """For tables and plain text, which come as each program saved them."""
-        from charset_normalizer import from_bytes
+        import chardet
 
         if not self.encoding:
             sample = self.head(SAMPLE)
-            if len(sample) == SAMPLE:
-                sample = _whole_characters(sample)
-            # Face marks look like noise to it, so no reading is refused for its mess.
-            matches = from_bytes(
-                sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+            found = chardet.detect(
+                sample,
+                max_bytes=SAMPLE,
+                include_encodings=_ENCODINGS,
+                no_match_encoding=None,
+                compat_names=False,
             )
-            # It ranks by how ordinary the text reads, but bytes are hardly ever UTF-8 by chance.
-            ranked = sorted(matches, key=lambda match: "utf_8" not in match.could_be_from_charset)
-            if not ranked:
-                raise InputError(
-                    f"{self.name}: not text in UTF-8, UTF-16, CP932, EUC-JP or CP1252; "
-                    "give --encoding"
-                )
-            self.encoding = ranked[0].encoding
+            self.encoding = found["encoding"]
+            # ASCII tells nothing of what follows. Of UTF-8 that is damaged, the rest is still good.
+            if not self.encoding or (sample.isascii() and b"\0" not in sample):
+                self.encoding = "utf-8"
+            _refuse_mojibake(sample, self.encoding, self.name)
         return self.encoding
 
     def text(self, encoding: str) -> io.TextIOWrapper:
@@ -127,11 +128,24 @@ class InputFile(io.RawIOBase):
         return io.TextIOWrapper(io.BufferedReader(self), encoding, "toikake.mark", newline="")
 
 
-def _whole_characters(sample: bytes) -> bytes:
-    """Cut a sample where no character is cut."""
-    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return sample[:2]  # the mark says it all
-    return sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1] or sample
+def _refuse_mojibake(sample: bytes, encoding: str, name: str) -> None:
+    """One damaged byte rules out the true encoding, and the next best would garble every row."""
+    if encoding.startswith("utf-16") or sample.isascii():
+        return
+    text = sample.decode(errors="replace")
+    bad = text.count("\ufffd") - sample.count("\ufffd".encode())
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    if encoding.startswith("utf-8") and bad > max(good, _FEW_BAD_BYTES):
+        raise InputError(
+            f"{name}: not sound text in UTF-8, UTF-16, CP932, EUC-JP or CP1252; "
+            "give --encoding, such as cp932, and any damaged line is rejected by its number"
+        )
+    if not encoding.startswith("utf-8") and good >= bad:
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise InputError(
+            f"{name}:{line}: not UTF-8, though other text in the file is; give --encoding utf-8 "
+            f"to reject such lines, or --encoding {encoding} if that is the whole file's"
+        )
 
 
 def bounded_lines(text: io.TextIOWrapper) -> Iterator[str | None]:
@@ -162,7 +176,10 @@ def source_name(path: Path) -> str:
 
 
 @contextmanager
-def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[InputFile]:
+def open_source(
+    path: Path, encoding: str | None, watch: Watch, member: str | None = None
+) -> Iterator[InputFile]:
+    """Of a .7z archive, `member` is read: by default Posts.xml, or its only file."""
     name = source_name(path)
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
@@ -170,9 +187,10 @@ def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Inpu
         source = InputFile(name, file, lambda: min(1, file.tell() / size) if size else None)
         magic = source.first_block()
         if magic.startswith(b"7z\xbc\xaf"):
-            from toikake.corpora.sevenzip import open_member
-
-            member, stream, share = stack.enter_context(open_member(path, name))
+            try:
+                member, stream, share = stack.enter_context(open_member(path, name, member))
+            except EOFError as error:
+                raise damaged(name, error) from error
             source = InputFile(name, stream, share)
             source.suffix = plain_suffix(member)
         elif stream := _decompressed(source, magic):
@@ -181,6 +199,19 @@ def open_source(path: Path, encoding: str | None, watch: Watch) -> Iterator[Inpu
             source.seekable_file = path
         source.watch, source.encoding = watch, encoding
         yield source
+
+
+@contextmanager
+def seekable(source: InputFile) -> Iterator[IO[bytes]]:
+    """For a format that keeps its table of contents at the end."""
+    if source.seekable_file:
+        with source.seekable_file.open("rb") as file:
+            yield file
+    else:
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(source, copy)
+            copy.seek(0)
+            yield copy
 
 
 def _decompressed(source: Any, magic: bytes) -> Any:

@@ -19,8 +19,8 @@ from typing import IO, Any
 
 from toikake.core.errors import CallError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields
-from toikake.corpora.fields import replies_in
 from toikake.corpora.finding import plain_suffix
+from toikake.corpora.replies import replies_in
 from toikake.corpora.shapes import EXTRA, INDEX, Column, OutputFormat, Shape, conform
 from toikake.corpora.sources import zstd
 
@@ -77,7 +77,7 @@ class Writer:
             with _COMPRESSORS[self.compression](file) as compressed:
                 shutil.copyfileobj(encoded, compressed)
         else:
-            from toikake.corpora.parquet import write_parquet
+            from toikake.corpora.parquet_writing import write_parquet
 
             write_parquet(encoded, self.shape, file)
 

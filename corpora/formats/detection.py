@@ -7,6 +7,7 @@ from toikake.core.errors import InputError
 from toikake.core.records import Format
 from toikake.corpora.finding import SUFFIXES
 from toikake.corpora.formats.json_records import LIST_KEY
+from toikake.corpora.formats.mail import MBOX_LINE
 from toikake.corpora.sources import InputFile
 
 _FOREIGN = {
@@ -17,6 +18,7 @@ _FOREIGN = {
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|\]\s*$)')
 _OBJECT_LINE = re.compile(r'^\{[ \t]*".*\}[ \t\r]*$', re.MULTILINE)
+_SQUAD = re.compile(r'\{[^\[]*"data"\s*:\s*\[\s*\{[^\[]*"paragraphs"\s*:\s*\[\s*\{')
 _OPENLIVEQ = re.compile(r"OLQ-\d+\t\d+\t")
 _XML_ROOT = re.compile(r"<(?![?!])([\w:.-]+)")
 
@@ -32,7 +34,9 @@ def detect_format(source: InputFile, has_columns: bool = False) -> Format:
             raise InputError(f"{source.name}: {advice}")
     head, named = _head(source), SUFFIXES.get(source.suffix)
     if named in ("json", "jsonl") or _JSON.match(head):
-        return json_layout(source)
+        return "squad" if _SQUAD.match(head) else json_layout(source)
+    if MBOX_LINE.match(source.first_block()) and named != "text":
+        return "mail"
     if head.startswith("<") and (dump := _xml_format(head, source)):
         return dump
     if _OPENLIVEQ.match(head) and not has_columns:

@@ -7,6 +7,7 @@ from typing import Any
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_NESTING, MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Raw, refused
+from toikake.corpora.formats.github import issues_in
 from toikake.corpora.sources import BLOCK, InputFile, bounded_lines, check_decoded
 
 # pandas and Python write a missing value as NaN.
@@ -16,6 +17,7 @@ _TOO_DEEP = f"nested past the limit of {MAX_NESTING} levels"
 _LISTS = ("posts", "questions", "items", "data", "records", "results", "rows", "children")
 LIST_KEY = rf'"(?:{"|".join(_LISTS)})"\s*:\s*\['
 _WRAPPER = re.compile(r"\{[^\[\]{}]*?" + LIST_KEY)
+_PAGE = re.compile(r'\{\s*"data"\s*:\s*\{\s*"(?:repository|search)"')  # of GitHub's GraphQL
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 # Up to the next bracket that is outside a string.
 _TO_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}])', re.DOTALL)
@@ -27,7 +29,8 @@ def read_json_lines(source: InputFile) -> Iterator[Raw]:
         if line is None:
             yield refused(number, TOO_LONG)
         elif line := line.strip(" \t\r\n\ufeff\x1a"):
-            yield Raw(number, parse_json, line, len(line))
+            raw = Raw(number, parse_json, line, len(line))
+            yield from _unwrapped(raw) if _PAGE.match(line) else [raw]
 
 
 def parse_json(text: str) -> Fields:
@@ -63,7 +66,8 @@ def read_json(source: InputFile) -> Iterator[Raw]:
     while mark := values.next_mark():
         if mark == "[":
             values.advance(1)
-            yield from values.items()
+            for raw in values.items():  # `gh api --slurp` gives an array of pages
+                yield from _unwrapped(raw) if _PAGE.match(raw.content) else [raw]
         elif values.size() is None and values.skip(_WRAPPER):  # too long to hold
             yield from values.items()
             values.take(depth=1)  # what follows the list, such as a count of pages
@@ -82,11 +86,13 @@ def _unwrapped(raw: Raw) -> Iterator[Raw]:
     lists = [value[key] for key in _LISTS if isinstance(value.get(key), list)]
     own = ("body", "question", "reference") + (() if "posts" in value else ("title",))
     is_record = any(key in value for key in own)
-    if is_record or len(lists) != 1 or not all(isinstance(item, dict) for item in lists[0]):
+    records = issues_in(value)
+    if not is_record and len(lists) == 1 and all(isinstance(item, dict) for item in lists[0]):
+        records = lists[0]
+    if records is None:
         yield raw
-    else:
-        for text in map(json.dumps, lists[0]):
-            yield Raw(raw.line, parse_json, text, len(text))
+    for text in map(json.dumps, records or ()):
+        yield Raw(raw.line, parse_json, text, len(text))
 
 
 class _Values:
@@ -114,10 +120,14 @@ class _Values:
         self._line += self._buffer.count("\n", self._at, self._at + characters)
         self._at += characters
 
-    def items(self) -> Iterator[Raw]:
+    def items(self, nested: bool = False) -> Iterator[Raw]:
         """The rest of an array."""
-        while self.next_mark() != "]":
-            yield self.take()
+        while (mark := self.next_mark()) != "]":
+            if mark == "[" and not nested:  # a page of records
+                self.advance(1)
+                yield from self.items(nested=True)
+            else:
+                yield self.take()
         self.advance(1)
 
     def take(self, depth: int = 0) -> Raw:

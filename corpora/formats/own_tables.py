@@ -10,8 +10,8 @@ from typing import Any
 
 from toikake.core.errors import RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, Fields, Raw, refused
-from toikake.corpora.fields import replies_in
 from toikake.corpora.formats.delimited import Row, is_filled
+from toikake.corpora.replies import replies_in
 from toikake.corpora.shapes import EXTRA, INDEX
 from toikake.corpora.sources import check_decoded
 from toikake.corpora.writing import FORMULA

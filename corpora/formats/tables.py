@@ -1,23 +1,34 @@
 """Tables as people save them: finding the delimiter and the heading row, and naming the cells."""
 
+import html
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 from toikake.core.errors import CallError, InputError, RecordError
 from toikake.core.records import AS_WRITTEN, QUESTIONS, TOO_LONG, Fields, Kind, Raw, refused
+from toikake.corpora.details import known
 from toikake.corpora.fields import Places, find_places, name_fields, with_names
 from toikake.corpora.formats.delimited import Row, delimited_rows, is_filled, unquoted_cells
 from toikake.corpora.formats.own_tables import is_own_table, read_own_rows, unguarded
 from toikake.corpora.sources import InputFile, bounded_lines, check_decoded
+from toikake.text.asking import has_question_mark
 
 _DELIMITERS = ",\t;|"
 _TOP_ROWS = 20  # the headings are among the first so many rows that hold anything
+_FLOAT_ID = re.compile(r"(\d+\.0)?")
+_ESCAPE = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _OPENLIVEQ = (
     "query_id rank id title snippet status updated answer_count views topic body best_answer"
 )
+
+
+class Uncomputed(str):
+    """A formula that was saved without its value."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class Layout:
     places: Places
     heading_row: list[str] | None = None  # as it stands in the file, if it does
     first_line: int = 0
+    has_float_ids: bool = False  # 101.0, as pandas saves a column of numbers with a gap
 
     def parse(self, cells: list[str]) -> Fields:
         width = len(self.headings)
@@ -37,6 +49,11 @@ class Layout:
                 f"{len(cells)} cells where the table has {width} columns; "
                 "put quotes around a cell that holds a delimiter or a line break"
             )
+        for heading, cell in zip(self.headings, cells, strict=False):
+            if isinstance(cell, Uncomputed) and any(heading in k for k in self.places.values()):
+                raise RecordError(
+                    f"`{heading}` is a formula with no saved value; open and save it in Excel"
+                )
         cells = [cell.replace("\r\n", "\n") for cell in cells] + [""] * (width - len(cells))
         row = {
             k: cell
@@ -47,6 +64,8 @@ class Layout:
         for field in ("id", "topic"):
             if field in self.places:
                 fields[field] = (fields.get(field) or "").strip() or None
+        if self.has_float_ids and fields["id"]:
+            fields["id"] = fields["id"].removesuffix(".0")
         return fields
 
 
@@ -58,7 +77,7 @@ def read_delimited(
     spaced = _fit(source, kind, columns, delimiter).spaced
     lines = bounded_lines(source.text(source.guess_encoding()))
     rows = delimited_rows(lines, delimiter, source.name, spaced)
-    return read_rows(rows, kind, columns, source.name)
+    return read_rows(rows, kind, columns, source)
 
 
 def has_headings(source: InputFile, kind: Kind) -> bool:
@@ -103,13 +122,19 @@ def read_openliveq(source: InputFile, kind: Kind) -> Iterator[Raw]:
             if len(cells) < len(headings) - 1:
                 yield refused(number, f"{len(cells)} of OpenLiveQ's 12 cells; fix or remove it")
             else:
-                yield Raw(number, layout.parse, cells, len(line))
+                yield Raw(number, partial(_parse_openliveq, layout), cells, len(line))
+
+
+def _parse_openliveq(layout: Layout, cells: list[str]) -> Fields:
+    # Only whole escapes, since a bare &copy= belongs to an address.
+    fields = layout.parse([_ESCAPE.sub(lambda m: html.unescape(m[0]), cell) for cell in cells])
+    return fields | known(views=fields.get("views"))
 
 
 def read_rows(
-    rows: Iterable[Row], kind: Kind, columns: Mapping[str, str], name: str
+    rows: Iterable[Row], kind: Kind, columns: Mapping[str, str], source: InputFile
 ) -> Iterator[Raw]:
-    rows = iter(rows)
+    rows, name = iter(rows), source.name
     if not (top := _top(rows)):
         return
     if isinstance(headings := top[0][1], list) and is_own_table(headings):
@@ -121,6 +146,12 @@ def read_rows(
     if kind == AS_WRITTEN:
         raise InputError(f"{name}: a table that toikake did not write; give a command's results")
     layout = _layout(top, kind, columns, name)
+    if above := sum(line < layout.first_line for line, _ in top):
+        source.watch.left_out["rows above the headings"] += above
+    if "id" in layout.places:
+        at = layout.headings.index(layout.places["id"][0])
+        ids = ["".join(cells[at : at + 1]) for line, cells in top if line > layout.first_line]
+        layout = replace(layout, has_float_ids=all(map(_FLOAT_ID.fullmatch, ids)))
     for line, cells in chain(top, rows):
         if line < layout.first_line or cells == layout.heading_row:  # files joined by `cat`
             continue
@@ -135,14 +166,14 @@ def _top(rows: Iterator[Row]) -> list[Row]:
 
 
 def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -> Layout:
-    """The row that names the most fields holds the headings; those above it are a title."""
+    """The first row that names fields holds the headings, unless it proves to be a title."""
     rows = [(line, cells) for line, cells in top if isinstance(cells, list)]
     by_number = bool(columns) and all(column.isdecimal() for column in columns.values())
     best: tuple[int, Layout] | None = None
     faults = []
-    above = 0
+    above, previous = 0, 0  # the most cells in a row so far, and the last row's line
     for line, cells in rows:
-        filled = sum(bool(cell.strip()) for cell in cells)
+        filled = _filled(cells)
         headings = _distinct(cells)
         try:
             places = _places(headings, kind, columns)
@@ -153,11 +184,19 @@ def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -
         except RecordError as error:
             faults.append((-filled, line, error))
         else:
-            # One telling word in a row like those above it is data, not a heading.
-            is_heading = named > 1 or (named == 1 and (filled > above or filled == 1))
-            if is_heading and (not best or named > best[0]):
+            # Rows above the headings are lost, so one no wider than they needs more to show.
+            is_set_off = line > previous + 1 and not _looks_like_data(cells)
+            stands_out = filled > above or (named == filled == 1)
+            if not stands_out and not _looks_like_data(cells):
+                stands_out = named > 1 and (is_set_off or 2 * named > filled)
+            if best:
+                is_wider = filled > _filled(best[1].heading_row or ()) and not _looks_like_data(
+                    cells
+                )
+                stands_out = named > best[0] and (is_wider or (is_set_off and named == filled))
+            if named and stands_out:
                 best = named, Layout(headings, places, cells, line)
-        above = max(above, filled)
+        above, previous = max(above, filled), line + sum(cell.count("\n") for cell in cells)
     if best:
         return best[1]
     if by_number:
@@ -168,6 +207,15 @@ def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -
             raise CallError(f"{name}: {error}") from None
     _, line, fault = min(faults, default=(0, 1, "no row of headings; give --columns"))
     raise CallError(f"{name}:{line}: {fault}, or by its number from 1")
+
+
+def _filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _looks_like_data(cells: list[str]) -> bool:
+    first = next(filter(str.strip, cells), "")
+    return any(map(str.isdecimal, first)) or any(map(has_question_mark, cells))
 
 
 def _places(headings: tuple[str, ...], kind: Kind, columns: Mapping[str, str]) -> Places:

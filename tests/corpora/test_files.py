@@ -64,6 +64,26 @@ def test_a_site_as_downloaded(read):
         read("tea.7z", seven_zip(others))
 
 
+def test_a_site_with_an_archive_for_each_table(read):
+    links = b'<postlinks><row PostId="1" RelatedPostId="7" LinkTypeId="3" /></postlinks>'
+    tables = {"Badges": b"<badges />", "PostLinks": links, "Posts": SITE}
+    for name, content in tables.items():
+        Path(f"stackoverflow.com-{name}.7z").write_bytes(seven_zip({f"{name}.xml": content}))
+    [post] = read(".")
+    assert (post["url"], post["duplicate_of"]) == ("https://stackoverflow.com/q/1", ["7"])
+    assert read("*.7z") == [post]
+    whole = seven_zip({f"{name}.xml": content for name, content in tables.items()})
+    assert read("stackoverflow.com.7z", whole) == [post]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("p.csv", "id,body\n"), ("p.json", '{"items": []}'), ("p.json", "[]")]
+)
+def test_input_without_a_post_is_no_success(read, name, content):
+    [reject] = read(name, content)
+    assert reject.startswith(f"{name}:1: no post in it")
+
+
 def test_folders_and_globs(read):
     for name in (
         "d/b.txt",

@@ -145,3 +145,92 @@ def test_discourse(read):
     ]
     posts[0]["post_number"] = 21
     assert "a later page" in read("t.json", json.dumps(topic))[0]
+
+
+def test_a_discourse_topic_says_what_it_lacks(command, write):
+    first = {"id": 1, "cooked": "Why?", "user_id": 5, "actions_summary": [{"id": 2, "count": 3}]}
+    posts = [first, {"id": 2, "cooked": "So.", "user_id": 5, "created_at": "2024-01-02T03:04:05Z"}]
+    topic = {"post_stream": {"posts": posts, "stream": [1, 2, 3, 4, 5]}, "views": 40}
+    _, [post], summary = command("segment", "--fast", write([topic], "t.json"), "--workers", 1)
+    assert (post["missing_replies"], post["votes"], post["views"]) == (3, 3, 40)
+    [reply] = post["replies"]
+    assert (reply["by_asker"], reply["created"]) == (True, "2024-01-02T03:04:05Z")
+    assert "`missing_replies`): 3" in summary
+
+
+@pytest.mark.parametrize("gone", ["[deleted]", "[removed]\n", "[ Removed by Reddit ]"])
+def test_reddit_with_its_comments(read, write, gone):
+    submission = {"id": "x", "subreddit": "tea", "title": gone, "selftext": "Why?", "score": 4}
+    comment = {"link_id": "t3_x", "parent_id": "t1_y", "score": 2, "is_submitter": False}
+    comments = write([{"id": "y", "body": gone, **comment}, {"id": "z", "body": "So.", **comment}])
+    [post] = read("RS.jsonl", json.dumps(submission | {"permalink": "/r/x"}), replies=comments)
+    assert (post["title"], post["votes"], post["url"]) == ("", 4, "https://www.reddit.com/r/x")
+    assert post["replies"] == [{"id": "z", "text": "So.", "votes": 2, "by_asker": False}]
+    assert read("p.csv", f'title,selftext\nWhy?,"{gone}"\n')[0]["body"] == ""
+
+
+def test_replies_that_call_their_text_otherwise(read):
+    answer = {"body": "So.", "is_accepted": True, "upvotes": 2}
+    for key in ("replies", "answers", "comments"):
+        [post] = read("p.jsonl", json.dumps({"title": "Why?", key: [answer]}))
+        assert post["replies"] == [{**answer, "text": "So.", "accepted": True, "votes": 2}]
+
+
+def test_issues_from_gh(read):
+    thumbs = [{"content": "THUMBS_UP", "users": {"totalCount": 2}}]
+    comments = [
+        {"id": "c1", "author": {"login": "bo"}, "body": "So.", "reactionGroups": thumbs},
+        {"id": "c2", "author": {"login": "al"}, "body": "Thanks.", "url": "https://a.example"},
+        {"id": "c3", "body": "Buy now", "isMinimized": True},
+    ]
+    issue = {"number": 7, "author": {"login": "al"}, "title": "T", "body": "", "comments": comments}
+    replies = [
+        {"id": "c1", "text": "So.", "accepted": False, "votes": 2, "by_asker": False},
+        {
+            "id": "c2",
+            "text": "Thanks.",
+            "accepted": False,
+            "url": "https://a.example",
+            "by_asker": True,
+        },
+    ]
+    [post] = read("issues.json", json.dumps([issue]))
+    assert post == {**issue, "id": 7, "replies": replies}
+    assert read("again.jsonl", json.dumps(post)) == [post]
+    [bare] = read("issues.json", json.dumps([{k: issue[k] for k in ("title", "body", "comments")}]))
+    assert [reply["text"] for reply in bare["replies"]] == ["So.", "Thanks."]
+
+
+def test_issues_from_the_rest_api(read):
+    issue = {"number": 7, "title": "Why?", "body": None, "comments": 2, "reactions": {"+1": 5}}
+    issue |= {"url": "https://api.example/7", "html_url": "https://a.example/7"}
+    post, again = read("issues.json", json.dumps([[issue], [issue]]))
+    assert (post["missing_replies"], post["votes"], again) == (2, 5, post)
+    assert (post["url"], post["original_url"]) == (issue["html_url"], issue["url"])
+
+
+@pytest.mark.parametrize("pages", ["{0}{0}", "{0}\n{0}\n", "[{0},{0}]"])
+def test_discussions_from_graphql(read, pages):
+    comment = {"id": "a", "body": "So.", "replies": {"nodes": [{"id": "b", "body": "Yes."}]}}
+    discussion = {"number": 3, "title": "Why?", "upvoteCount": 4, "answer": {"id": "a"}}
+    discussion |= {"category": {"name": "Q&A"}, "comments": {"edges": [{"node": comment}]}}
+    page = json.dumps({"data": {"repository": {"discussions": {"nodes": [discussion]}}}})
+    post, again = read("d.json", pages.format(page))
+    assert (post["id"], post["topic"], post["votes"], again) == (3, "Q&A", 4, post)
+    assert [(r["text"], r["accepted"]) for r in post["replies"]] == [("So.", True), ("Yes.", False)]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_squad_is_its_questions(read, indent):
+    qas = [{"id": "a", "question": "Why?", "answers": []}, {"id": "b", "question": "How?"}]
+    article = {"title": "t", "paragraphs": [{"context": "So.", "qas": qas}]}
+    content = json.dumps({"version": "v2.0", "data": [article]}, indent=indent)
+    assert read("s.json", content, PASSAGES_OR_POSTS) == [qa | {"context": "So."} for qa in qas]
+    assert read("s.json")[1] == {"id": "b", "body": "How?", "replies": [{"text": "So."}]}
+
+
+def test_a_pair_of_duplicates_is_a_pair(read):
+    pair = {"a": {"id": 1, "text": "Why?"}, "b": {"id": 2, "text": "How?"}}
+    assert read("p.jsonl", json.dumps(pair), PAIRS) == [
+        pair | {"reference": "Why?", "input": "How?"}
+    ]

@@ -8,7 +8,7 @@ import pytest
 import toikake
 from toikake.core.merging import add_results
 from toikake.core.post import Source, as_post, post_fields
-from toikake.core.records import PASSAGES_OR_POSTS, QUESTIONS
+from toikake.core.records import AS_WRITTEN, PASSAGES_OR_POSTS, QUESTIONS
 from toikake.corpora.shapes import POST_COLUMNS, SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Shape
 from toikake.corpora.writing import choose_writer
 
@@ -47,7 +47,7 @@ def test_the_rows_of_a_result_are_one_post_again(read, name):
     results = [{**post, "lang": "en", "segments": [SEGMENT] * n} for n, post in enumerate(POSTS)]
     results.append(results[-1])
     save(name, Shape(SEGMENTED_POST_COLUMNS, rows="segments"), results)
-    assert read(name) == results
+    assert read(name) == read(name, kind=AS_WRITTEN) == results
 
 
 def test_each_row_of_segments_is_a_question(read):

@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -108,9 +109,8 @@ def test_headings(read):
         "Question,Details,Category,Best Answer,Answer 2,Answers,Votes\nWhy?,More,Tea,So.,No.,2,5\n"
     )
     replies = [{"text": "So.", "accepted": True}, {"text": "No."}]
-    assert read("p.csv", content) == [
-        {"id": 1, "title": "Why?", "body": "More", "topic": "Tea", "replies": replies, "Votes": "5"}
-    ]
+    post = {"id": 1, "title": "Why?", "body": "More", "topic": "Tea", "replies": replies}
+    assert read("p.csv", content) == [{**post, "Votes": "5", "votes": 5}]
     assert read("q.csv", "質問\nなぜ\n", QUESTIONS) == [{"question": "なぜ"}]
     assert read("q.csv", "Reference;Input\na;b\n", PAIRS) == [{"reference": "a", "input": "b"}]
 
@@ -156,7 +156,7 @@ def test_replies_in_a_second_file(read):
 
 
 def test_openliveq(read):
-    row = 'OLQ-0001\t1\t77\t"題...\t抜粋\t済\t2016\t1\t9\t家事 > 掃除\t本文？\t酢です\n'
+    row = 'OLQ-0001\t1\t77\t"題...\t抜粋\t済\t2016\t1\t9\t家事 > 掃除\t本文？\t&gt;酢&copy=です\n'
     post, reject = read("questions.tsv", row + "OLQ-0001\t2\t78\t題\n")
     assert [post[key] for key in ("id", "title", "body", "topic")] == [
         "77",
@@ -164,7 +164,7 @@ def test_openliveq(read):
         "本文？",
         "家事 > 掃除",
     ]
-    assert post["replies"] == [{"text": "酢です", "accepted": True}]
+    assert post["replies"] == [{"text": ">酢&copy=です", "accepted": True}]
     assert reject.startswith("questions.tsv:2: 4 of OpenLiveQ's 12")
 
 
@@ -200,3 +200,111 @@ def test_parquet(read):
     ]
     with pytest.raises(InputError, match="truncated"):
         read("p.parquet", Path("p.parquet").read_bytes()[:-9])
+
+
+@pytest.mark.parametrize("first", ["ticket", ""])
+@pytest.mark.parametrize("key", ["3", "C"])
+def test_a_row_of_data_is_not_taken_for_the_headings(read, first, key):
+    rows = f"A,Bug,Login,It fails.\nB,Bug,Export,It hangs.\n{key},Question,Category,Rename one?\n"
+    posts = read("p.csv", f"{first},kind,area,body\n{rows}")
+    assert [post["body"] for post in posts] == ["It fails.", "It hangs.", "Rename one?"]
+    with pytest.raises(CallError, match="--columns"):
+        read("p.csv", f"{first},kind,area,words\n{rows}")
+    assert len(read("p.csv", rows, columns={"body": "4"})) == 3
+
+
+def test_a_title_that_names_a_field_is_still_a_title(read):
+    assert read("p.csv", "Subject:,Our FAQ\n\nid,body\n1,Why?\n") == [{"id": "1", "body": "Why?"}]
+
+
+ENGLISH = ["What’s the fee for a café’s terrace?", "Is “takeaway” taxed?", "It’s £5 – isn’t it?"]
+JAPANESE = ["住民票はどこで取れますか？", "土曜日も開いていますか？", "手数料はいくらですか？"]
+
+
+@pytest.mark.parametrize("text", [*ENGLISH, "I don’t know why it won’t start."])
+def test_cp1252_is_not_taken_for_japanese(read, text):
+    assert read("p.csv", table([["body"], [text]]).encode("cp1252"))[0]["body"] == text
+
+
+@pytest.mark.parametrize("damage", [b"caf\xe9?", "何".encode()[:-1]])
+def test_a_damaged_character_garbles_no_other_row(read, damage):
+    def damaged(texts):
+        return "\n".join(["body", *texts, ""]).encode() + damage + b"\n"
+
+    *posts, reject = read("p.csv", damaged(JAPANESE))
+    assert ([post["body"] for post in posts], reject[:8]) == (JAPANESE, "p.csv:5:")
+    with pytest.raises(InputError, match=r"p\.csv:5: .*--encoding utf-8"):
+        read("p.csv", damaged(ENGLISH[:1] * 3))
+    assert read("p.csv", encoding="utf-8")[-1].startswith("p.csv:5:")
+
+
+def test_damaged_cp932_names_the_option_that_finds_the_line(read):
+    content = "\n".join(["本文", *JAPANESE]).encode("cp932")[:-1] + b"\n"
+    with pytest.raises(InputError, match="--encoding"):
+        read("p.csv", content)
+    assert read("p.csv", encoding="cp932")[-1].startswith("p.csv:4:")
+
+
+def test_utf8_after_a_long_stretch_of_ascii(read):
+    assert read("p.csv", "body\n" + f"{'x' * 9999}\n" * 110 + "café\n")[-1]["body"] == "café"
+
+
+def test_jira(read):
+    headings = ["Summary", "Issue key", "Reporter Id", "Description", "Comment", "Comment"]
+    comments = ["12/Mar/24 1:05 PM;u2;Reboot; then retry.", "13/Mar/24 9:00 AM;u1;Thanks."]
+    [post] = read("p.csv", table([headings, ["No start", "OPS-1", "u1", "Why?", *comments]]))
+    assert (post["id"], post["title"], post["body"]) == ("OPS-1", "No start", "Why?")
+    assert post["replies"] == [
+        {"text": "Reboot; then retry.", "created": "2024-03-12T13:05:00", "by_asker": False},
+        {"text": "Thanks.", "created": "2024-03-13T09:00:00", "by_asker": True},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headings", "replies"),
+    [
+        ("Comment,Comment", ["a", "b"]),
+        ("Answer,Answer", ["a", "b"]),
+        ("Replies,回答", ["a", "b"]),
+        ("Answer,Comment", ["a"]),
+        ("Comment,Staff", []),
+    ],
+)
+def test_every_column_of_replies(read, headings, replies):
+    [post] = read("p.csv", f"body,{headings}\nWhy?,a,b\n")
+    assert [reply["text"] for reply in post.get("replies", ())] == replies
+
+
+def test_an_id_stays_a_whole_number(read):
+    parquet.write_table(pyarrow.table({"id": [101.0], "body": ["Why?"]}), "p.parquet")
+    assert repr(read("p.parquet")[0]["id"]) == "101"
+    assert repr(read("p.jsonl", '{"id": 101.0, "body": "Why?"}')[0]["id"]) == "101"
+    assert [post["id"] for post in read("p.csv", "id,body\n101.0,a\n,b\n")] == ["101", 2]
+    assert [post["id"] for post in read("p.csv", "id,body\n1.0,a\n1.1,b\n")] == ["1.0", "1.1"]
+
+
+def rewritten(book, *pairs):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            text = old.read(name).decode()
+            for before, after in pairs:
+                text = text.replace(before, after)
+            new.writestr(name, text)
+    return file.getvalue()
+
+
+def test_strict_open_xml(read):
+    pairs = [
+        (f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}")
+        for part in ("spreadsheetml", "officeDocument", "drawingml")
+    ]
+    strict = rewritten(workbook(ROWS), *pairs, ("<workbook ", '<workbook conformance="strict" '))
+    assert read("p.xlsx", strict) == POSTS
+
+
+def test_a_formula_without_its_value(read):
+    book = workbook([["title", "body", "n"], ["a", "=A2", 1], ["b", "c", "=1+1"], ["d", '=""', 1]])
+    reject, post, empty = read("p.xlsx", rewritten(book, ('<c r="B4">', '<c r="B4" t="str">')))
+    assert ":2: `body` is a formula with no saved value" in reject
+    assert (post["n"], empty["body"]) == ("=1+1", "")

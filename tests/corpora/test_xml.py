@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from toikake.core.errors import InputError
+from toikake.core.post import as_post
 from toikake.core.records import POSTS, ReadOptions
 from toikake.corpora.formats import stackexchange, xml_elements
 from toikake.corpora.reading import scan
@@ -21,7 +22,6 @@ POST = {
     "body": "Why so?",
     "topic": "tea, c++",
     "tags": ["tea", "c++"],
-    "created": None,
     "replies": [
         {"id": "9", "text": "No.", "accepted": False},
         {"id": "10", "text": "a > b", "accepted": True},
@@ -127,7 +127,33 @@ def test_a_stopped_join_goes_on(tmp_path, monkeypatch):
 def test_other_xml_is_refused(read):
     with pytest.raises(InputError, match=r"XML of <users>.*Posts\.xml"):
         read("Users.xml", '<users><row Id="1" /></users>')
-    assert read("Posts.xml", "<posts />") == []
+    assert "no post in it" in read("Posts.xml", "<posts />")[0]
+
+
+def test_fabricated_posts_are_left_out(read):
+    planted = '<row Id="1000000001" PostTypeId="1" Title="Why?" />'
+    reply = '<row Id="1000000010" PostTypeId="2" ParentId="1" Body="So." />'
+    assert read("Posts.xml", dump(*ROWS, planted, reply)) == [POST]
+
+
+def test_what_the_site_knows(read):
+    Path("tea.stackexchange.com").mkdir()
+    Path("tea.stackexchange.com/PostLinks.xml").write_text(
+        '<postlinks><row PostId="1" RelatedPostId="7" LinkTypeId="3" />'
+        '<row PostId="1" RelatedPostId="8" LinkTypeId="1" /></postlinks>'
+    )
+    rows = dump(
+        '<row Id="1" PostTypeId="1" Score="-2" ViewCount="30" OwnerUserId="5" Title="Why?" '
+        'CreationDate="2020-01-02T03:04:05.060" />',
+        '<row Id="2" PostTypeId="2" ParentId="1" Score="4" OwnerUserId="5" />',
+        '<row Id="3" PostTypeId="2" ParentId="1" Score="0" OwnerUserId="6" />',
+        '<row Id="4" PostTypeId="2" ParentId="1" />',
+    )
+    post = as_post(*read("tea.stackexchange.com/Posts.xml", rows))
+    assert (post.votes, post.views, post.created) == (-2, 30, "2020-01-02T03:04:05.060")
+    assert (post.url, post.duplicate_of) == ("https://tea.stackexchange.com/q/1", ("7",))
+    assert [(r.votes, r.by_asker) for r in post.replies] == [(4, True), (0, False), (None, None)]
+    assert post.replies[0].url == "https://tea.stackexchange.com/a/2"
 
 
 def test_yahoo(read):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["corpora", "segmenter"]):
+with atheris.instrument_imports(include=["toikake"]):
     from toikake.core.errors import InputError, RecordError
     from toikake.core.post import as_post, post_fields
     from toikake.core.records import Record
@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["corpora", "segmenter"]):
     from toikake.segmenter.model.sentences import load_splitter
 
 # An input's first byte chooses the file's name.
-NAMES = ["p.jsonl", "p.json", "p.csv", "p.tsv", "p.xml", "p.txt", "p", "p.label"]
+NAMES = ["p.jsonl", "p.json", "p.csv", "p.tsv", "p.xml", "p.txt", "p", "p.label", "p.mbox"]
 SEEDS = {
     "readers": [
         '\0{"id": 1, "title": "a", "body": "b", "replies": [{"text": "c"}]}\n{"question": "d"}\n',
@@ -33,6 +33,10 @@ SEEDS = {
         '<row Id="2" PostTypeId="2" ParentId="1" /></posts>',
         "\4<ystfeed><document><subject>a</subject><content><![CDATA[b]]></content></document></ystfeed>",
         "\5a?\r\nb",
+        '\1[{"number": 1, "title": "a", "comments": {"nodes": [{"body": "b"}], "totalCount": 2}}]',
+        "\2id,title,body,topic,index,core,answer.text,replies,extra\n1,a,'-b,,0,[0],c,d,{}\n",
+        "\10From a Mon Jan  1 00:00:00 2024\nSubject: =?utf-8?B?YQ==?=\nMessage-ID: <a>\n"
+        "References: <b>\nContent-Type: text/plain; charset=iso-2022-jp; format=flowed\n\na \nb\n",
     ],
     "sentences": [
         "困ってます😢直せますか\n「君の名は。」は何分？(^_^;)（笑） https://example.com/?a=1",

@@ -22,6 +22,9 @@ Format = Literal[
     "openliveq",
     "reddit",
     "discourse",
+    "github",
+    "mail",
+    "squad",
     "trec",
 ]
 

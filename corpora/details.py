@@ -1,0 +1,38 @@
+"""Giving votes, views, dates and URLs the same keys, whatever a file calls them."""
+
+from functools import lru_cache
+from typing import Any
+
+from toikake.core.details import typed_details
+from toikake.core.records import Fields
+from toikake.corpora.headings import bare, names_of
+
+_DETAILS = ("votes", "views", "created", "url")
+
+
+def known(**details: Any) -> Fields:
+    """Those that a site gave, each in its type."""
+    return typed_details(details, tuple(details))
+
+
+def with_details(record: Fields) -> Fields:
+    """The record's own keys stay as they are."""
+    if not (keys := _detail_keys(tuple(record))):
+        return record
+    return record | known(**{detail: record[key] for detail, key in keys})
+
+
+def same_person(one: object, other: object) -> bool | None:
+    """None where either is unknown, as after an account is deleted."""
+    return one == other if one and other else None
+
+
+@lru_cache(maxsize=256)
+def _detail_keys(keys: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    own = {bare(key): key for key in reversed(keys)}
+    return tuple(
+        (detail, own[name])
+        for detail in _DETAILS
+        if detail not in keys
+        for name in [name for name in names_of(detail) if name in own][:1]
+    )

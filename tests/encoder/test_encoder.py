@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from toikake.core.errors import ModelError
-from toikake.encoder.hub import pin_backbone
+from toikake.encoder.hub import INT8_FAMILIES, TORCH_FAMILIES, pin_backbone
 from toikake.encoder.network import Head, Network
 from toikake.encoder.runtime import load_transformer
 from toikake.encoder.training import Schedule, fit
@@ -31,12 +31,13 @@ def saved(network, path):
     return path
 
 
-@pytest.mark.parametrize("family", ["bert", "xlm-roberta", "distilbert"])
+@pytest.mark.parametrize("family", INT8_FAMILIES + TORCH_FAMILIES)
 def test_the_cpu_runtime_gives_what_torch_does(tiny_backbone, tmp_path, family):
     from transformers import AutoConfig, AutoModelForMaskedLM
 
     folder = shutil.copytree(tiny_backbone, tmp_path / family)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2, "vocab_size": 110}
+    sizes |= {"intermediate_size": 64, "pad_token_id": 1}
     AutoModelForMaskedLM.from_config(AutoConfig.for_model(family, **sizes)).save_pretrained(folder)
     network = network_on(folder)
     model = load_transformer(saved(network, tmp_path / "adapter"), pin_backbone(str(folder)))

@@ -2,7 +2,8 @@
 
 Every `sh` and `python` block of a page runs in order, in a folder with a copy of `examples/`.
 A block does not run if it mentions `$DATA` or stands under `<!-- not run: REASON -->`. A `text`
-block under `<!-- output -->` is what the block before it prints, but for spacing and digits.
+block under `<!-- output -->` is what the block before it prints, but for spacing and the
+last digits of scores.
 """
 
 import contextlib
@@ -25,6 +26,8 @@ from toikake.cli.main import app
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*?) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FRACTION = re.compile(r"\d+\.\d+")
+TOLERANCE = 0.03  # processors round int8 differently, and a page may show two digits
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -64,8 +67,18 @@ def run(block, namespace):
     return done.stdout
 
 
-def loosely(text):
-    return re.sub(r"\d+", "0", text).split()
+def assert_printed(printed, shown):
+    """Words and whole numbers are the same, and a fraction is within TOLERANCE."""
+    assert FRACTION.sub("0.0", printed).split() == FRACTION.sub("0.0", shown).split()
+    fractions = [[float(found) for found in FRACTION.findall(text)] for text in (printed, shown)]
+    assert fractions[0] == pytest.approx(fractions[1], abs=TOLERANCE)
+
+
+@pytest.mark.parametrize("printed", ["end 47, score 0.5", "end 48, score 0.9", "end 47, score 1"])
+def test_another_number_is_another_output(printed):
+    assert_printed("end 47,\n score 0.9071", "end 47, score 0.9")
+    with pytest.raises(AssertionError):
+        assert_printed(printed, "end 47, score 0.9")
 
 
 @every_page
@@ -75,7 +88,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     namespace, printed = {"__name__": "example"}, None
     for block in blocks(page):
         if block.note == "output":
-            assert loosely(printed) == loosely(block.code)
+            assert_printed(printed, block.code)
         elif block.language in ("sh", "python"):
             is_run = not block.note.startswith("not run: ") and "$DATA" not in block.code
             printed = run(block, namespace) if is_run else None

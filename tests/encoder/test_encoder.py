@@ -37,7 +37,7 @@ def test_the_cpu_runtime_gives_what_torch_does(tiny_backbone, tmp_path, family):
 
     folder = shutil.copytree(tiny_backbone, tmp_path / family)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2, "vocab_size": 110}
-    sizes |= {"intermediate_size": 64, "pad_token_id": 1}
+    sizes |= {"intermediate_size": 64, "embedding_size": 32, "pad_token_id": 1}
     AutoModelForMaskedLM.from_config(AutoConfig.for_model(family, **sizes)).save_pretrained(folder)
     network = network_on(folder)
     model = load_transformer(saved(network, tmp_path / "adapter"), pin_backbone(str(folder)))

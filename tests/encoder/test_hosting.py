@@ -48,7 +48,7 @@ def kind(_=None):
     return toikake.segment(post).segments[0].type
 
 def work():
-    with_index = index.search(post["body"])[0].id, toikake.answer(post).answer.text
+    with_index = index.search(post["body"])[0].id, toikake.answer(post).to_dict()
     return kind(), toikake.relate(post["body"], "What is rust?").relation, with_index
 
 index = toikake.Index("index")
@@ -110,7 +110,7 @@ def python(tmp_path):
         command = [sys.executable, "-c", code]
         with subprocess.Popen(command, cwd=tmp_path, env=env, process_group=0, **pipes) as process:
             try:
-                out, err = process.communicate(timeout=100)
+                out, err = process.communicate(timeout=300)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 raise

@@ -8,7 +8,14 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from toikake.core.errors import CallError, InputError, ModelError, RecordError
+from toikake.core.errors import (
+    EXTRAS,
+    CallError,
+    InputError,
+    ModelError,
+    RecordError,
+    install_advice,
+)
 from toikake.core.terminal import say
 
 FAILED, WRONG_CALL = 1, 2
@@ -75,6 +82,10 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(error), WRONG_CALL)
     except (InputError, RecordError, ModelError) as error:
         _fail(str(error), FAILED)
+    except ModuleNotFoundError as error:
+        if (module := str(error.name).partition(".")[0]) not in EXTRAS:
+            raise
+        _fail(f"this command needs {module}; {install_advice(module)}", FAILED)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _drop_unwritable_output()

@@ -2,6 +2,13 @@
 
 from importlib.util import find_spec
 
+# The extra that brings each module which a plain install lacks. `train` includes `fit`.
+EXTRAS = {
+    **dict.fromkeys(["scipy", "sklearn", "sklearn_crfsuite"], "fit"),
+    **dict.fromkeys(["peft", "torch", "transformers"], "train"),
+    "ray": "ray",
+}
+
 
 class InputError(Exception):
     """A whole file or call cannot be used. The message names the file."""
@@ -19,9 +26,11 @@ class ModelError(Exception):
     """A model cannot be fetched, loaded or trained."""
 
 
+def install_advice(module: str) -> str:
+    return f"in toikake's source folder, run: pip install '.[{EXTRAS[module]}]'"
+
+
 def require_torch(purpose: str) -> None:
     """Refuse early, naming the pip command, where the `train` extra is missing."""
     if not all(find_spec(name) for name in ("torch", "transformers", "peft")):
-        raise ModelError(
-            f"{purpose} needs PyTorch; in toikake's source folder, run: pip install '.[train]'"
-        )
+        raise ModelError(f"{purpose} needs PyTorch; {install_advice('torch')}")

@@ -15,7 +15,7 @@ CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors
 
 # By `model_type`. The first kind runs on ONNX Runtime, the second needs PyTorch.
 INT8_FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
-TORCH_FAMILIES = ("albert", "deberta-v2", "distilbert", "electra", "modernbert", "mpnet")
+TORCH_FAMILIES = ("deberta-v2", "distilbert", "electra", "modernbert", "mpnet")
 SUPPORTED = (
     f"a backbone has {CONFIG}, {TOKENIZER} and one {WEIGHTS}, as `save_pretrained` writes them, "
     f"and its model_type is one of {', '.join(INT8_FAMILIES + TORCH_FAMILIES)}"
@@ -62,6 +62,8 @@ def pin_backbone(name: str, layers: int | None = None) -> Backbone:
     config = backbone_config(whole)
     if (family := config.get("model_type")) not in INT8_FAMILIES + TORCH_FAMILIES:
         raise ModelError(f"{name}: its model_type is {family}; {SUPPORTED}")
+    if config.get("embedding_size") not in (None, config.get("hidden_size")):
+        raise ModelError(f"{name}: its embedding_size is not its hidden_size; choose another")
     backbone_file(whole, TOKENIZER)
     _check_weights(backbone_file(whole, WEIGHTS))
     depth = config.get("num_hidden_layers") or config["n_layers"]

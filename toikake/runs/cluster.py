@@ -1,7 +1,8 @@
 """The same step on a Ray cluster, through Ray Data.
 
 This process still reads and writes, so the nodes need no shared disk, and the order, the bytes
-and the resuming are those of a local run. Chunks reach the dataset through a mailbox.
+and the resuming are those of a local run. Chunks reach the dataset through a mailbox: Ray Data
+has no source that this process can feed, and `ray.util.queue` forgets what a repeated task needs.
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from importlib.util import find_spec
 from itertools import chain, count, islice
 from typing import Any
 
-from toikake.core.errors import CallError, ModelError
+from toikake.core.errors import CallError, ModelError, install_advice
 from toikake.corpora.reading import Entry
 from toikake.runs.step import Step
 from toikake.runs.work import Chunker, Done, Encode, Worker
@@ -137,7 +138,7 @@ class _Actor:
 
 def _connect(address: str) -> Any:
     if not find_spec("ray"):
-        raise CallError("--ray needs Ray; in toikake's source folder, run: pip install '.[ray]'")
+        raise CallError(f"--ray needs Ray; {install_advice('ray')}")
     host, _, port = address.rpartition(":")
     if address != "auto" and ("/" in host or not port.isdecimal() or int(port) > 65535):
         raise CallError(f"--ray {address}: give the head node's HOST:PORT, or `auto`")

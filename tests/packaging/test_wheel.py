@@ -98,4 +98,4 @@ def test_every_model_runs_without_extras(plain, examples, tmp_path):
 def test_training_names_the_extra_that_it_needs(plain, task, extra):
     done = plain("train", task, ROOT / "tests/stored/v1/sheets/labelled-segments.jsonl", "-o", "m")
     [line] = done.stderr.splitlines()
-    assert (done.returncode, line.endswith(f"pip install '.[{extra}]'")) == (1, True), line
+    assert (done.returncode, f"'.[{extra}]'" in line) == (1, True), line

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 # The extra that brings each module which a plain install lacks. `train` includes `fit`.
 EXTRAS = {
-    **dict.fromkeys(["scipy", "sklearn", "sklearn_crfsuite"], "fit"),
+    **dict.fromkeys(["sklearn", "sklearn_crfsuite"], "fit"),
     **dict.fromkeys(["peft", "torch", "transformers"], "train"),
     "ray": "ray",
 }
@@ -27,7 +27,8 @@ class ModelError(Exception):
 
 
 def install_advice(module: str) -> str:
-    return f"in toikake's source folder, run: pip install '.[{EXTRAS[module]}]'"
+    wider = " (or '.[train]', which trains transformers too)" if EXTRAS[module] == "fit" else ""
+    return f"in toikake's source folder, run: pip install '.[{EXTRAS[module]}]'{wider}"
 
 
 def require_torch(purpose: str) -> None:

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from toikake.text.asking import asks
-from toikake.text.normal import folded, plain
+from toikake.text.language import detect_language
+from toikake.text.normal import folded, offsets_before_widening, plain, widen_kana
 from toikake.text.words import Morpheme, morphemes, split_words
 
 
@@ -44,3 +45,23 @@ def test_threads_do_not_mix_their_words():
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(analyse, texts)) == list(map(analyse, texts))
+
+
+@pytest.mark.parametrize(
+    ("text", "lang"),
+    [
+        ("Python regex multiline replace performance", "en"),
+        ("Wie bekomme ich den Kalk aus dem Wasserkocher?", "de"),
+        ("Как убрать накипь из чайника?", "ru"),
+        ("¿Cómo quito la cal del hervidor? How do I get the scale out of my kettle?", "en"),
+        ("就職活動面接服装相談", "ja"),
+    ],
+)
+def test_languages_without_plain_signs(text, lang):
+    assert detect_language("", text) == lang
+
+
+def test_widening_keeps_track_of_offsets():
+    text = "ｶﾞｽ㎏ｱﾞ"
+    assert widen_kana(text) == "ガス㎏ア\u3099"
+    assert offsets_before_widening(text) == [0, 2, 3, 4, 5, 6]

@@ -1,9 +1,9 @@
 """Which language a post is in."""
 
 import re
+from typing import Any
 
-import pycld2
-
+from toikake.core.models import loaded_once
 from toikake.text.verbatim import hide_verbatim
 
 LANGUAGES = ("ja", "en")
@@ -13,11 +13,17 @@ _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _JAPANESE = re.compile("[ぁ-ゖァ-ーｦ-ﾟ一-鿿]+")
 _LATIN = re.compile("[A-Za-zÀ-ɏ]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏＡ-ｚ一-鿿]")
-_NOT_TEXT = re.compile(r"[^\w'’.,? ]+")  # CLD2 refuses control characters
+_EDGE = 60  # characters at a post's start and end, about a sentence
 _FEWEST_LATIN_LETTERS, _FEWEST_OTHER_LETTERS = 25, 8  # below these, the script decides
-_ENGLISH_PERCENT = 30  # a bilingual post with this much English is read as English
-_ENGLISH_ONLY = (" the ", " and ", " that ", " with ", " this ", " I ")
-_CHARACTERS_TO_ONE = 120  # of those words; English has twice as many
+# Common in English and no words of its neighbours, as "is", "do" and "was" are.
+_ENGLISH_WORDS = """
+    the and that with this how what why when where which who can does should would you my have
+    from not it there are
+"""
+_ENGLISH_ONLY = frozenset(_ENGLISH_WORDS.split())
+_CHARACTERS_TO_ONE = 80  # of those words; a bilingual post with a third in English has as many
+# Taking English for another language loses its questions, so that needs a long lead.
+_LEAD_OVER_ENGLISH = 100
 
 
 def detect_language(title: str, body: str = "") -> str:
@@ -26,27 +32,42 @@ def detect_language(title: str, body: str = "") -> str:
     text = hide_verbatim(text).text.strip()
     if _KANA.search(text):
         # Pasted English or logs may outweigh the asker's words, which open or close the post.
-        opening = text.partition("\n")[0][:60]
-        closing = "" if title else text.rpartition("\n")[2][-60:]
+        opening = text.partition("\n")[0][:_EDGE]
+        closing = "" if title else text.rpartition("\n")[2][-_EDGE:]
         if any(_leans_japanese(part) for part in (opening, closing, text)):
             return "ja"
     sample = text[:_SAMPLE]
     by_script = "ja" if not sample.isascii() and _leans_japanese(sample) else "en"
-    if _plainly_english(sample):
+    if _plainly_english(sample) or _is_too_short(sample):
         return by_script
-    reliable, _, guesses = pycld2.detect(_NOT_TEXT.sub(" ", sample), isPlainText=True)
-    percent = {code: share for _, code, share, _ in guesses}
-    code = str(guesses[0][1])
-    if not reliable or code in ("un", "xx", *LANGUAGES) or percent.get("en", 0) >= _ENGLISH_PERCENT:
-        return by_script
-    other = len(_OTHER_SCRIPT.findall(sample)) + _letters(_JAPANESE, sample)
-    clear = other >= _FEWEST_OTHER_LETTERS or _letters(_LATIN, sample) >= _FEWEST_LATIN_LETTERS
-    return code.partition("-")[0] if clear else by_script
+    return _other_language(sample) or by_script
 
 
 def _plainly_english(text: str) -> bool:
-    """Most English posts are, and counting spares them CLD2."""
-    return sum(map(text.count, _ENGLISH_ONLY)) >= 2 + len(text) // _CHARACTERS_TO_ONE
+    """Most English posts are, and counting spares them the identifier."""
+    found = sum(map(_ENGLISH_ONLY.__contains__, text.lower().split()))
+    return found > len(text) // _CHARACTERS_TO_ONE
+
+
+def _is_too_short(text: str) -> bool:
+    other = len(_OTHER_SCRIPT.findall(text)) + _letters(_JAPANESE, text)
+    return other < _FEWEST_OTHER_LETTERS and _letters(_LATIN, text) < _FEWEST_LATIN_LETTERS
+
+
+def _other_language(text: str) -> str | None:
+    chances: dict[str, float] = dict(_identifier().rank(text))
+    # Longer codes are mostly dialects, such as Wu and Nigerian Pidgin, that shadow a language.
+    best = next(code for code in chances if len(code) == 2)
+    is_clear = chances[best] > _LEAD_OVER_ENGLISH * chances["en"]
+    return best if is_clear and best not in LANGUAGES else None
+
+
+@loaded_once
+def _identifier() -> Any:
+    """It takes half a second and 120 MB, so it waits for a text that needs it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def _leans_japanese(text: str) -> bool:

@@ -1,13 +1,13 @@
 """From a post to its segments: sentences, the CRF, and by default the transformer."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toikake.core.errors import InputError
-from toikake.core.models import Device, find_model, segmenter_tasks
+from toikake.core.models import Device, find_model, loaded_once, segmenter_tasks
 from toikake.core.post import Post
 from toikake.core.segments import TYPES, Segment, SegmentedPost, Sentence
 from toikake.segmenter.model.cues import Cues, cues_of
@@ -127,7 +127,7 @@ def load_segmenter(
     device: Device = "cpu",
     threads: int = 0,
 ) -> Segmenter:
-    """Load the shipped models, each replaced by any of `models` that has its task."""
+    """Load the shipped models afresh, each replaced by any of `models` that has its task."""
     sentences, segments, *types = (find_model(task, models) for task in segmenter_tasks(fast))
     taggers = {lang: load_tagger(lang, segments) for lang in LANGUAGES}
     if fast:
@@ -135,6 +135,24 @@ def load_segmenter(
     from toikake.segmenter.model.classifier import load_classifier
 
     return Segmenter(load_splitter(sentences), taggers, load_classifier(types[0], device, threads))
+
+
+@loaded_once
+def shared_segmenter(
+    models: tuple[Path, ...], fast: bool, device: Device, threads: int
+) -> Segmenter:
+    """The copy that calls and commands share in this process. 0 `threads` is one for each core."""
+    if fast:
+        return load_segmenter(models, fast=True)
+    crfs = shared_segmenter(models, True, device, threads)
+    return replace(crfs, classifier=shared_classifier(models, device, threads))
+
+
+@loaded_once
+def shared_classifier(models: tuple[Path, ...], device: Device, threads: int) -> "Classifier":
+    from toikake.segmenter.model.classifier import load_classifier
+
+    return load_classifier(find_model("types", models), device, threads)
 
 
 def _to_read(units: Sequence[Unit], lang: str) -> Sequence[Unit]:

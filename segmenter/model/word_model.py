@@ -11,7 +11,7 @@ from toikake.encoder.int8 import Array
 from toikake.segmenter.model.crf import load_named
 from toikake.text.words import split_normalised
 
-WORD_MODEL_FILE = "wording.safetensors"
+WORD_MODEL_FILE = "wording.safetensors"  # as stored models name it
 ALWAYS = " "  # the feature that every question has, and no word is
 
 

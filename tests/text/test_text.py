@@ -11,6 +11,8 @@ from toikake.text.words import Morpheme, morphemes, split_words
 def test_normal_forms():
     assert folded(" Ｐartly\u3000 ｺﾚｸﾄ ") == "partly コレクト"
     assert plain("ｶﾞｽは  何㎏？！") == "ガスは 何kg"
+    assert plain("Is LS -L on Wi-Fi?") == "is ls -L on wi-fi"
+    assert plain("ls －Ｌとは？") == "ls -Lとは"
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from toikake.api.segmenting import shared_segmenter
 from toikake.core.errors import CallError, RecordError
 from toikake.core.merging import add_results
 from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
 from toikake.core.post import Post, PostLike, as_post, text_field
 from toikake.core.records import Fields
 from toikake.core.segments import Style
+from toikake.segmenter.model.pipeline import shared_segmenter
 from toikake.segmenter.model.sentences import load_splitter
 from toikake.text.posts import whole_text
 from toikake.tipqa.model.reader import Answer, Reader, load_reader

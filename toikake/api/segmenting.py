@@ -1,19 +1,17 @@
 """Finding and classifying questions, from Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from toikake.core.errors import RecordError
-from toikake.core.models import Device, Models, find_model, loaded_once, model_folders
+from toikake.core.models import Device, Models, model_folders
 from toikake.core.post import Post, PostLike, as_post, text_field
 from toikake.core.segments import SegmentedPost
-from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.segmenter.model.pipeline import shared_classifier, shared_segmenter
 
 if TYPE_CHECKING:
-    from toikake.segmenter.model.classifier import Classification, Classifier
+    from toikake.segmenter.model.classifier import Classification
 
 
 _BATCH = 64  # posts; see `Segmenter.segment_all`
@@ -71,21 +69,3 @@ def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
         yield batch  # the posts before a fault still come out
         raise
     yield batch
-
-
-@loaded_once
-def shared_segmenter(
-    models: tuple[Path, ...], fast: bool, device: Device, threads: int
-) -> Segmenter:
-    """The copy that calls and commands share in this process. 0 `threads` is one for each core."""
-    if fast:
-        return load_segmenter(models, fast=True)
-    crfs = shared_segmenter(models, True, device, threads)
-    return replace(crfs, classifier=shared_classifier(models, device, threads))
-
-
-@loaded_once
-def shared_classifier(models: tuple[Path, ...], device: Device, threads: int) -> "Classifier":
-    from toikake.segmenter.model.classifier import load_classifier
-
-    return load_classifier(find_model("types", models), device, threads)

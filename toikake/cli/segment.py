@@ -51,7 +51,7 @@ class SegmentStep(Step):
         return f"segment {models} {self.lang} {self.device}"
 
     def segmenter(self, threads: int) -> "Segmenter":
-        from toikake.api.segmenting import shared_segmenter
+        from toikake.segmenter.model.pipeline import shared_segmenter
 
         return shared_segmenter(self.models, self.fast, self.device, threads)
 
@@ -98,7 +98,7 @@ class ClassifyStep(Step):
         return f"classify {model_identity(find_model('types', self.models))} {self.device}"
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:
-        from toikake.api.segmenting import shared_classifier
+        from toikake.segmenter.model.pipeline import shared_classifier
 
         classifier = shared_classifier(self.models, self.device, threads)
 
@@ -144,7 +144,7 @@ class LabelStep(Step):
                     return question
         if "question" not in record:
             return as_post(record)
-        from toikake.api.segmenting import shared_classifier
+        from toikake.segmenter.model.pipeline import shared_classifier
 
         text = text_field(record, "question")
         classifier = shared_classifier(self.segmenting.models, self.segmenting.device, threads)

@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from toikake.core.clustering import star_clusters
 from toikake.core.results import JudgedPair, LoneResult, PairsResult, PostResult, QuotedQuestion
 from toikake.core.segments import NOT_A_QUESTION, check_label
-from toikake.relations.labels import ENTAILING, RELATIONS
+from toikake.relations.labels import EQUIVALENT, GENERAL, RELATIONS, SPECIFIC
 from toikake.report.cards import as_card, outcome
 from toikake.report.sample import Sample
 from toikake.report.templates import render
@@ -153,7 +154,7 @@ class DuplicateSection(PairSection):
         self._pairs += _checked_pairs(result)
 
     def finish(self) -> None:
-        for cluster in sorted(_linked(self._pairs), key=len, reverse=True):
+        for cluster in sorted(_clustered(self._pairs), key=len, reverse=True):
             self._add_group(cluster)
 
 
@@ -163,23 +164,24 @@ def _checked_pairs(result: PairsResult) -> Sequence[JudgedPair]:
     return result.pairs
 
 
-def _linked(pairs: Sequence[JudgedPair]) -> Iterator[list[JudgedPair]]:
-    """Pairs that share a question. Being merely related joins no two clusters."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    def key(question: QuotedQuestion) -> tuple[str, str, str]:
-        return question.source, str(question.post), question.text
-
-    joined = DisjointSet(
-        key(question) for pair in pairs for question in (pair.reference, pair.input)
-    )
-    for pair in pairs:
-        if pair.relation in ENTAILING:
-            joined.merge(key(pair.reference), key(pair.input))
+def _clustered(pairs: Sequence[JudgedPair]) -> Iterable[list[JudgedPair]]:
+    """Every pair, with the cluster of one of its questions. Being merely related makes none."""
+    keyed = [(pair, _key(pair.reference), _key(pair.input)) for pair in pairs]
+    covers = defaultdict(list)
+    for pair, reference, other in keyed:
+        if pair.relation in (EQUIVALENT, SPECIFIC):
+            covers[reference].append(other)
+        if pair.relation in (EQUIVALENT, GENERAL):
+            covers[other].append(reference)
+    heads = {one: head for head, members in star_clusters(covers) for one in (head, *members)}
     clusters = defaultdict(list)
-    for pair in pairs:
-        clusters[joined[key(pair.reference)]].append(pair)
-    return iter(clusters.values())
+    for pair, reference, other in keyed:
+        clusters[heads.get(reference) or heads.get(other) or reference].append(pair)
+    return clusters.values()
+
+
+def _key(question: QuotedQuestion) -> tuple[str, str, str]:
+    return question.source, str(question.post), question.text
 
 
 def _bars(counts: dict[str, int]) -> list[Bar]:

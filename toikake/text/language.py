@@ -22,8 +22,8 @@ _ENGLISH_WORDS = """
 """
 _ENGLISH_ONLY = frozenset(_ENGLISH_WORDS.split())
 _CHARACTERS_TO_ONE = 80  # of those words; a bilingual post with a third in English has as many
-# Taking English for another language loses its questions, so that needs a long lead.
-_LEAD_OVER_ENGLISH = 100
+# Taking English or Japanese for another language loses its questions, so that needs a long lead.
+_LEAD = 100
 
 
 def detect_language(title: str, body: str = "") -> str:
@@ -58,8 +58,7 @@ def _other_language(text: str) -> str | None:
     chances: dict[str, float] = dict(_identifier().rank(text))
     # Longer codes are mostly dialects, such as Wu and Nigerian Pidgin, that shadow a language.
     best = next(code for code in chances if len(code) == 2)
-    is_clear = chances[best] > _LEAD_OVER_ENGLISH * chances["en"]
-    return best if is_clear and best not in LANGUAGES else None
+    return best if chances[best] > _LEAD * max(chances[code] for code in LANGUAGES) else None
 
 
 @loaded_once

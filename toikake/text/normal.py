@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_OPTION = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)", re.ASCII)  # Japanese may follow unspaced
 _NARROW_KANA = re.compile("[ｦ-ﾝぁ-ヺ][ﾞﾟ\u3099\u309a]|[｡-ﾟ]")
 
 
@@ -22,8 +23,13 @@ def folded(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """A question without what never changes its meaning: width, case, spacing, final marks."""
-    return folded(text).rstrip("?!.。 ")
+    """A question without what never changes its meaning: width, case, spacing, final marks.
+
+    A command's option keeps its case, since `ls -l` is not `ls -L`.
+    """
+    parts = _OPTION.split(standard_width(text))
+    parts[::2] = map(str.casefold, parts[::2])
+    return " ".join("".join(parts).split()).rstrip("?!.。 ")
 
 
 def widen_kana(text: str) -> str:

@@ -23,7 +23,10 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     results, report = Path(folder, "segments.jsonl"), Path(folder, "report.html")
     toikake("segment", HERE.parents[1] / "examples", "-o", results)
     toikake("report", results, "-o", report)
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    # The browser itself calls home, whatever its pages do.
+    browser = playwright.chromium.launch(
+        executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+    )
     page = browser.new_page(viewport={"width": 1000, "height": 400}, device_scale_factor=1.5)
     page.goto(report.as_uri())
     page.evaluate(

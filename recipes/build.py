@@ -7,19 +7,22 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any
 
 import typer
 
+from recipes.splits import MISSING_FILE, write_bytes
 from toikake.core.errors import InputError
 from toikake.core.manifest import file_digest, read_manifest
 from toikake.core.models import shipped_model
 from toikake.core.terminal import say
 from toikake.encoder.job import TrainingJob, copy_model
+
+_STRING = re.compile(r'"([\w:.]+)"')  # in a line of labels, whatever might be an id or a digest
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,23 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
                 yield from [f"--{name}"] if value is True else [f"--{name}", str(value)]
 
 
+def without_missing(stages: list[Stage], missing: Set[str], build: Path) -> list[Stage]:
+    """The stages, on copies of the label files that lack the records of `missing` texts."""
+    for path in sorted({f for stage in stages for f in stage.files() if _is_labels(f)}):
+        lines = path.read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if missing.isdisjoint(_STRING.findall(line.decode()))]
+        say(f"{path}: {len(kept):,} of {len(lines):,} records have their texts")
+        write_bytes(build / path, b"".join(kept))
+    return [
+        replace(s, arguments=[str(build / w) if _is_labels(Path(w)) else w for w in s.arguments])
+        for s in stages
+    ]
+
+
+def _is_labels(path: Path) -> bool:
+    return path.parent.is_relative_to("labels")
+
+
 def run_stages(stages: list[Stage]) -> None:
     fingerprint = ""
     for stage in stages:
@@ -101,8 +121,10 @@ def build_model(
     stages = list(read_stages(fields, data, build))
     # Before the first stage, as the one that lacks a file may be hours away.
     needed = {f for stage in stages for f in stage.files() if f.is_relative_to(data)}
-    if missing := sorted(str(f) for f in needed if not f.exists() and f.suffix):
-        raise InputError(f"missing: {', '.join(missing)}; see docs/rebuilding.md")
+    if absent := sorted(str(f) for f in needed if not f.exists() and f.suffix):
+        raise InputError(f"missing: {', '.join(absent)}; see docs/rebuilding.md")
+    if (data / MISSING_FILE).exists():
+        stages = without_missing(stages, set((data / MISSING_FILE).read_text().split()), build)
     run_stages(stages)
     folder = output or shipped_model(fields["task"])
     install(stages[-1].output, folder)

@@ -25,7 +25,7 @@ from toikake.segmenter.training.calibration import fit_calibration, fit_temperat
 from toikake.segmenter.training.gold import gold_posts
 from toikake.segmenter.training.word_model import train_word_model
 
-_LAYERS = 8  # of the backbone's 12: each one costs time on every post
+_LAYERS = 8  # at most, of the backbone's: each one costs time on every post
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
 
 

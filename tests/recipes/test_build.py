@@ -9,6 +9,8 @@ import toikake
 from recipes.build import build_model, read_stages
 from toikake.cli.main import app
 from toikake.core.errors import InputError
+from toikake.core.manifest import read_manifest
+from toikake.core.models import shipped_model
 
 ROOT = Path(__file__).parents[2]
 RECIPE = """
@@ -34,6 +36,13 @@ def test_the_recipes_are_calls_that_toikake_takes(task):
             command = command.commands[words.pop(0)]
         command.make_context(task, words)  # raises at an unknown option or a bad value
         assert all((ROOT / f).exists() for f in stage.files() if f.is_relative_to("labels"))
+
+
+@pytest.mark.parametrize("task", ["types", "relations", "answers"])
+def test_a_recipe_names_the_backbone_of_the_shipped_model(task):
+    stages = tomllib.loads((ROOT / "recipes" / f"{task}.toml").read_text())["stage"]
+    named = {stage["backbone"] for stage in stages if "backbone" in stage}
+    assert named == {read_manifest(shipped_model(task)).backbone.name}
 
 
 def test_a_build_repeats_only_the_stages_that_changed(tmp_path, write, capfd):

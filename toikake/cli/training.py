@@ -29,7 +29,7 @@ BaseOption = Annotated[
     typer.Option(metavar="DIR|shipped", help="Adapt this model instead of starting anew."),
 ]
 BackboneOption = Annotated[
-    str | None, typer.Option(metavar="NAME|DIR", help="Instead of the shipped model's.")
+    str | None, typer.Option(metavar="NAME|DIR", help="Another pretrained encoder.")
 ]
 LayersOption = Annotated[
     int | None, typer.Option(min=1, help="How many of the backbone's to use, from the lowest.")

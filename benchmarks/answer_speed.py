@@ -14,9 +14,9 @@ from toikake.core.manifest import read_manifest
 from toikake.core.models import shipped_model
 from toikake.core.scores import mean
 from toikake.encoder.hub import WEIGHTS, backbone_file
+from toikake.tipqa.evaluation.gold import read_gold
 from toikake.tipqa.evaluation.metrics import grade
 from toikake.tipqa.evaluation.systems import reader_system
-from toikake.tipqa.gold import read_gold
 from toikake.tipqa.model.reader import Reader, load_reader
 
 

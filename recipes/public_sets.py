@@ -46,15 +46,21 @@ def squad(paths: Sequence[Path]) -> bytes:
 
 
 def doqa(paths: Sequence[Path]) -> bytes:
+    """Without its stand-in for no answer, and any question whose answer is not where it says."""
     articles = json.loads(paths[0].read_bytes())["data"]
     for article in articles:
         article["domain"] = paths[0].name.split("-")[1]
         for paragraph in article["paragraphs"]:
             paragraph["context"] = paragraph["context"].removesuffix(f" {_NO_ANSWER}")
-            for turn, qa in enumerate(paragraph["qas"]):
+            for qa in paragraph["qas"]:
                 qa["answers"] = [a for a in qa["answers"] if a["text"] != _NO_ANSWER]
-                qa["first_turn"] = turn == 0
+                qa["first_turn"] = qa["id"].endswith("#0")
+            paragraph["qas"] = [qa for qa in paragraph["qas"] if _fits(qa, paragraph["context"])]
     return _squad_file(articles)
+
+
+def _fits(qa: Record, context: str) -> bool:
+    return all(context.startswith(a["text"], a["answer_start"]) for a in qa["answers"])
 
 
 def _squad_file(articles: list[Record]) -> bytes:

@@ -66,6 +66,5 @@ def converted_records(path: Path) -> Iterator[str]:
 
 
 TEXT_READERS: dict[str, Callable[[Path], Iterator[str]]] = {
-    read.__name__: read
-    for read in (japanese_lines, stack_exchange, doqa_posts, tab_separated)
+    read.__name__: read for read in (japanese_lines, stack_exchange, doqa_posts, tab_separated)
 }

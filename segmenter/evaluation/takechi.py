@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sklearn_crfsuite import CRF
-
 from toikake.core.scores import compare
 from toikake.core.segments import TYPES
 from toikake.segmenter.model.crf import Features
 from toikake.segmenter.model.schemes import SCHEMES, Chunk, to_chunks, to_tags
+from toikake.segmenter.training.crf import fitted_crf
 from toikake.segmenter.training.gold import GoldPost
 from toikake.text.words import FUNCTION, Words, split_words
 
@@ -38,16 +37,12 @@ def run_condition(
     train: Sequence[GoldPost], test: Sequence[GoldPost], condition: Condition
 ) -> dict[str, float]:
     """Segment F and F for each type, given the labelled sentences."""
-    crf = CRF(c1=0, c2=1, max_iterations=50, min_freq=2).fit(
-        [_features(post, condition) for post in train],
-        [to_tags(post.chunks, len(post.units), condition.scheme) for post in train],
-    )
+    features = [_features(post, condition) for post in train]
+    tags = [to_tags(post.chunks, len(post.units), condition.scheme) for post in train]
+    with fitted_crf(features, tags, c1=0, c2=1, max_iterations=50, min_freq=2) as crf:
+        found = [to_chunks(crf.predict_single(_features(post, condition))) for post in test]
     gold = {(n, chunk) for n, post in enumerate(test) for chunk in post.chunks}
-    predicted = {
-        (n, chunk)
-        for n, post in enumerate(test)
-        for chunk in to_chunks(crf.predict_single(_features(post, condition)))
-    }
+    predicted = {(n, chunk) for n, chunks in enumerate(found) for chunk in chunks}
 
     def typed(chunks: set[tuple[int, Chunk]], kind: str) -> set[object]:
         return {pair for pair in chunks if pair[1].label == kind}

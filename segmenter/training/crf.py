@@ -2,9 +2,11 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -13,6 +15,7 @@ from sklearn_crfsuite import CRF
 from toikake.core.atomic import atomic_path
 from toikake.core.errors import InputError
 from toikake.core.manifest import CHECKPOINT_PREFIX
+from toikake.core.native import native_path
 from toikake.segmenter.model.crf import NEVER, Features, Weights, save_crfs
 
 FEWEST_POSTS = 3  # behind each feature, so that a model does not contain its training posts
@@ -27,7 +30,7 @@ class Tagging:
     tags: Sequence[list[str]]  # for each sequence
     l1: float
     l2: float
-    iterations: int = 100
+    iterations: int = 100  # CRFsuite's passes, at most
 
 
 def train_crfs(
@@ -63,22 +66,29 @@ def common_features(sequences: Sequence[Features], sources: Sequence[str]) -> li
     return sorted(name for name, count in counts.items() if count >= FEWEST_POSTS)
 
 
+@contextmanager
+def fitted_crf(
+    sequences: Sequence[Features], tags: Sequence[list[str]], **settings: float
+) -> Iterator[CRF]:
+    """CRFsuite keeps its model in a file, which lasts as long as the block."""
+    with TemporaryDirectory() as folder:
+        file = native_path(Path(folder, "model"))
+        yield CRF(model_filename=file, **settings).fit(sequences, tags)
+
+
 def _fit(numbered: Sequence[Features], features: int, tagging: Tagging) -> Weights:
     seen = {tag for row in tagging.tags for tag in row}
     if len(seen) < 2 or not features:
         raise InputError("too few labelled posts to learn from; give at least a few dozen")
-    crf = CRF(
-        c1=tagging.l1,
-        c2=tagging.l2,
-        max_iterations=tagging.iterations,
-        all_possible_transitions=True,
-    ).fit(numbered, tagging.tags)
+    settings = {"c1": tagging.l1, "c2": tagging.l2, "max_iterations": tagging.iterations}
+    with fitted_crf(numbered, tagging.tags, all_possible_transitions=True, **settings) as crf:
+        by_state, by_transition = crf.state_features_, crf.transition_features_
     column = {label: index for index, label in enumerate(tagging.labels)}
     states = np.zeros((features, len(column)), np.float32)
-    for (number, label), weight in crf.state_features_.items():
+    for (number, label), weight in by_state.items():
         states[int(number), column[label]] = weight * (abs(weight) > _NEGLIGIBLE)
     transitions = np.zeros((len(column), len(column)), np.float32)
-    for (source, target), weight in crf.transition_features_.items():
+    for (source, target), weight in by_transition.items():
         transitions[column[source], column[target]] = weight
     prior = np.array([0 if label in seen else NEVER for label in column], np.float32)
     return Weights(states, transitions, prior)

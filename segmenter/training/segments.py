@@ -29,6 +29,9 @@ from toikake.segmenter.training.crf import Tagging, train_crfs
 from toikake.segmenter.training.gold import GoldPost, gold_posts, varied
 from toikake.text.language import LANGUAGES
 
+_ROLE_L1, _TYPED_L1 = 0.1, 0.2  # these drop features; the typed CRF has more weights to store
+_TYPED_EASING = 5  # of the L2 penalty: each typed tag has far fewer examples than a role
+_ITERATIONS = 60  # bounds the time, which grows with the square of the tags
 _FEWEST_REPEATS = 100  # with fewer, the shipped weights serve better
 
 
@@ -63,9 +66,10 @@ def _train_tagger(
     features = [_features(post) for post in posts]
     scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
     tags = [to_tags(post.chunks, len(post.units)) for post in posts]
+    l2 = _penalty(posts)
     taggings = [
-        Tagging(ROLES, [post.roles for post in posts], l1=0.1, l2=_penalty(posts), iterations=60),
-        Tagging(TAGS, tags, l1=0.2, l2=_penalty(posts) / 5, iterations=60),
+        Tagging(ROLES, [post.roles for post in posts], _ROLE_L1, l2, _ITERATIONS),
+        Tagging(TAGS, tags, _TYPED_L1, l2 / _TYPED_EASING, _ITERATIONS),
     ]
     path = job.draft / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)

@@ -23,6 +23,8 @@ _WRAPPED_SHARE = 0.1  # hard-wrapped, as mail is
 _UNPUNCTUATED_SHARE = 0.05  # with line breaks for marks
 _LOWER_CASE_SHARE = 0.6  # of those
 _WRAP_WIDTHS = (30, 80)
+_L1, _L2 = 0.1, 0.6  # L1 drops features, to keep the file small; L2 keeps rare ones from deciding
+_ITERATIONS = 150  # more than for segments, as a pass over gaps is cheap
 
 
 def train_sentences(job: TrainingJob) -> Manifest:
@@ -41,7 +43,7 @@ def train_sentences(job: TrainingJob) -> Manifest:
                 tags.append([END if gap.start in ends else GOES_ON for gap in gaps])
                 sources.append(post.post.body)
         if features:
-            tagging = Tagging((END, GOES_ON), tags, l1=0.1, l2=0.6, iterations=150)
+            tagging = Tagging((END, GOES_ON), tags, _L1, _L2, _ITERATIONS)
             train_crfs(features, sources, [tagging], job.draft / f"{lang}.safetensors")
             trained.append(lang)
     if not trained:

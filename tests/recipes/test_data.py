@@ -110,7 +110,10 @@ def test_the_sources_name_readers_that_exist():
 
 
 def test_doqa_loses_its_stand_in_for_no_answer(tmp_path):
-    qas = [{"answers": [{"text": text}]} for text in ("Boil it.", "CANNOTANSWER")]
+    qas = [
+        {"id": f"q#{turn}", "answers": [{"text": text, "answer_start": 0}]}
+        for turn, text in enumerate(["Boil it.", "CANNOTANSWER", "Fry it."])
+    ]
     path = tmp_path / "doqa-cooking-dev-v2.1.json"
     paragraph = {"context": "Boil it. CANNOTANSWER", "qas": qas}
     path.write_text(json.dumps({"data": [{"paragraphs": [paragraph]}]}))

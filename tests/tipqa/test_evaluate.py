@@ -3,9 +3,9 @@ import io
 
 import pytest
 
+from toikake.tipqa.evaluation.gold import read_gold
 from toikake.tipqa.evaluation.metrics import Prediction, grade
-from toikake.tipqa.gold import read_gold
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 from toikake.core.post import as_post
+from toikake.tipqa.evaluation.squad import read_squad
 from toikake.tipqa.evaluation.testsets import CONDITIONS, PostFilter, paragraphs
-from toikake.tipqa.squad import read_squad
 
 
 def read(folder):

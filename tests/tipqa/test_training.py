@@ -2,7 +2,7 @@ import pytest
 
 import toikake
 from toikake.core.manifest import ADAPTER_FILE, read_manifest
-from toikake.tipqa.gold import read_gold
+from toikake.tipqa.evaluation.gold import read_gold
 
 WORDS = ["oak", "elm", "fir", "ash", "yew", "bay"]
 FACTS = [

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from toikake.core.manifest import read_manifest
 from toikake.core.models import shipped_model
 from toikake.encoder.vocabulary import load_vocabulary
+from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.heads import INSETS
-from toikake.tipqa.model.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.windows import Tokens, slide, tokenize
 from toikake.tipqa.training.examples import ExampleMaker
 

@@ -1,1 +1,1 @@
-"""Tip test sets, their measures, and judging."""
+"""Gold questions, tip test sets, their measures, and judging."""

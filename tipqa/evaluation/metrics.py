@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from toikake.core.scores import mean
 from toikake.core.segments import Span
 from toikake.text.normal import normalise
+from toikake.tipqa.evaluation.questions import GoldQuestion
 from toikake.tipqa.model.decoding import CORRECT_OVERLAP
-from toikake.tipqa.model.questions import GoldQuestion
 
 LEVELS = CORRECT, PARTLY_CORRECT, WRONG = "correct", "partly correct", "wrong"
 

@@ -8,6 +8,7 @@ from typing import Any
 from toikake.core.post import Post, Reply
 from toikake.core.scores import WORST, Mistake, mean, worst_errors
 from toikake.segmenter.model.pipeline import Segmenter
+from toikake.tipqa.evaluation.gold import post_questions
 from toikake.tipqa.evaluation.metrics import (
     PARTLY_CORRECT,
     WRONG,
@@ -18,9 +19,8 @@ from toikake.tipqa.evaluation.metrics import (
     no_answer_scores,
     summarise,
 )
+from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.evaluation.systems import BASELINE, System
-from toikake.tipqa.gold import post_questions
-from toikake.tipqa.model.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.reader import Reader
 
 Answers = Mapping[str, Sequence[tuple[GoldQuestion, Prediction]]]  # by system

@@ -10,7 +10,7 @@ from toikake.core.segments import Style
 from toikake.corpora.formats.json_records import read_json
 from toikake.corpora.sources import Watch, open_source
 from toikake.tipqa.evaluation.metrics import Prediction, overlap_f1
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 from toikake.tipqa.model.reader import Reader
 
 System = Callable[[GoldQuestion], Prediction]

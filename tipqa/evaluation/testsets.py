@@ -10,7 +10,7 @@ from toikake.text.language import detect_language
 from toikake.text.normal import folded
 from toikake.text.posts import whole_text
 from toikake.text.words import CONTENT, TOPIC, split_words
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 CONDITIONS = ("original", "simple-question", "simple-context", "simple-both")
 

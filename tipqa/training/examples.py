@@ -7,8 +7,8 @@ from itertools import islice
 
 from toikake.core.segments import Span
 from toikake.encoder.vocabulary import Vocabulary
+from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.heads import INSETS, MAX_SENTENCES, sentence_ranges, token_range
-from toikake.tipqa.model.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
     QUESTION_TOKENS,
@@ -27,7 +27,7 @@ _CROPPED_POST = (32, 96)
 _WITH_NEIGHBOUR = 0.6
 _WITH_STRANGER = 0.2  # a reply from another topic
 _WITHOUT_ITS_PHRASE = 0.08
-_WITH_OTHER_STYLE = 0.02  # so that the context decides the style, not the question's wording
+_WITH_OTHER_STYLE = 0.04  # so that the context decides the style, not the question's wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +122,7 @@ class ExampleMaker:
 
 def _chance_as_stranger(gold: GoldQuestion, other: GoldQuestion) -> float:
     if other.style != gold.style:
-        return 2 * _WITH_OTHER_STYLE
+        return _WITH_OTHER_STYLE
     return _WITH_STRANGER if other.post and other.topic != gold.topic else 0
 
 

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 _NAME = re.compile(r"[一-鿿々ァ-ヺー・]{3,}|(?<= )[A-Z]\w+(?: [A-Z]\w+)*")
 _KIND = re.compile(

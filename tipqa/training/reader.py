@@ -9,8 +9,8 @@ from toikake.core.manifest import Manifest
 from toikake.core.segments import Style
 from toikake.encoder.hub import backbone_config
 from toikake.encoder.job import TrainingJob
-from toikake.tipqa.gold import GoldFile, read_gold
-from toikake.tipqa.model.questions import Regime
+from toikake.tipqa.evaluation.gold import GoldFile, read_gold
+from toikake.tipqa.evaluation.questions import Regime
 from toikake.tipqa.model.reader import load_reader
 from toikake.tipqa.model.windows import WINDOW_TOKENS
 from toikake.tipqa.training.thresholds import DEFAULT_THRESHOLDS, choose_thresholds

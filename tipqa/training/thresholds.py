@@ -7,7 +7,7 @@ import numpy as np
 
 from toikake.core.segments import Style
 from toikake.tipqa.evaluation.metrics import overlap_f1
-from toikake.tipqa.model.questions import GoldQuestion, Neighbours
+from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.reader import Reader
 
 # For a reader trained without --dev: those of the shipped one.

@@ -14,6 +14,7 @@ from toikake.encoder.network import Head, Network
 from toikake.encoder.training import AdapterDesign, length_batches, train_adapter
 from toikake.encoder.vocabulary import load_vocabulary
 from toikake.segmenter.model.sentences import load_splitter
+from toikake.tipqa.evaluation.questions import GoldQuestion
 from toikake.tipqa.model.heads import (
     ANSWERED,
     FIRST,
@@ -24,7 +25,6 @@ from toikake.tipqa.model.heads import (
     PHRASE,
     RELATED,
 )
-from toikake.tipqa.model.questions import GoldQuestion
 from toikake.tipqa.model.reader import split_sentences
 from toikake.tipqa.model.windows import MARKS
 from toikake.tipqa.training.examples import ExampleMaker, ReaderExample

@@ -17,7 +17,7 @@ from toikake.core.models import SHIPPED, find_model, shipped_model
 from toikake.core.segments import Style
 from toikake.core.terminal import say
 from toikake.runs.step import RunOptions
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 if TYPE_CHECKING:
     from toikake.core.models import Device
@@ -69,7 +69,7 @@ def evaluate_answers(
     from toikake.segmenter.model.pipeline import load_segmenter
     from toikake.tipqa.evaluation import judging, systems
     from toikake.tipqa.evaluation import scores as evaluation
-    from toikake.tipqa.gold import read_gold
+    from toikake.tipqa.evaluation.gold import read_gold
     from toikake.tipqa.model.reader import load_reader
 
     scores: dict[str, Any] = {}

@@ -21,7 +21,7 @@ from toikake.core.post import as_post
 from toikake.core.records import Fields
 from toikake.core.terminal import say
 from toikake.runs.step import RunOptions, Sink, Step
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 if TYPE_CHECKING:
     from toikake.tipqa.evaluation.testsets import PostFilter
@@ -43,8 +43,8 @@ class PickStep(Step):
         return f"tips {self.selection} {self.segmenting.identity()}"
 
     def load(self, threads: int) -> Callable[[Fields], Picked]:
+        from toikake.tipqa.evaluation.gold import holds_predictions, post_questions
         from toikake.tipqa.evaluation.testsets import in_conditions, reply_fits
-        from toikake.tipqa.gold import holds_predictions, post_questions
 
         def pick(fields: Fields) -> Picked:
             post = as_post(fields)
@@ -98,8 +98,8 @@ def export_tips(
 ) -> int:
     """Write SQuAD 2.0 test sets: question simplified or not, context simplified or not."""
     from toikake.runs.run import run
+    from toikake.tipqa.evaluation.squad import write_squad
     from toikake.tipqa.evaluation.testsets import CONDITIONS, PostFilter
-    from toikake.tipqa.squad import write_squad
 
     paths = {name: output / f"{name}.json" for name in CONDITIONS}
     if taken := next((path for path in paths.values() if path.exists()), None):

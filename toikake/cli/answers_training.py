@@ -19,7 +19,7 @@ from toikake.cli.training import (
 )
 from toikake.core.terminal import say
 from toikake.encoder.job import AdapterOptions, TrainingJob
-from toikake.tipqa.model.questions import Regime
+from toikake.tipqa.evaluation.questions import Regime
 
 
 def train_answers(

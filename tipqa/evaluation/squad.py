@@ -13,7 +13,7 @@ from toikake.core.post import text_field
 from toikake.core.segments import Span, Style
 from toikake.corpora.sources import Watch, open_source
 from toikake.corpora.writing import utf8
-from toikake.tipqa.model.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion
 
 _PHRASE_CHARACTERS = 30  # a set whose median answer is no longer is one of phrases
 

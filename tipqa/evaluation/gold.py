@@ -15,8 +15,8 @@ from toikake.corpora.finding import find_files
 from toikake.corpora.labelled import joined_records
 from toikake.encoder.job import data_name
 from toikake.text.posts import whole_text
-from toikake.tipqa.model.questions import GoldQuestion
-from toikake.tipqa.squad import is_squad, read_squad
+from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.evaluation.squad import is_squad, read_squad
 
 PREDICTED = "its answers have scores, so they may be predictions that nobody has corrected"
 

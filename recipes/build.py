@@ -26,7 +26,7 @@ _STRING = re.compile(r'"([\w:.]+)"')  # in a line of labels, whatever might be a
 
 
 @dataclass(frozen=True)
-class Stage:
+class RecipeStage:
     arguments: list[str]  # of `toikake`
     output: Path
 
@@ -45,7 +45,7 @@ class Stage:
         return hashlib.sha256(repr([earlier, self.arguments, digests]).encode()).hexdigest()
 
 
-def read_stages(recipe: Mapping[str, Any], data: Path, build: Path) -> Iterator[Stage]:
+def read_stages(recipe: Mapping[str, Any], data: Path, build: Path) -> Iterator[RecipeStage]:
     """A stage with a `command` makes a file. Any other trains on from the one before."""
     base: dict[str, Any] = {}
     for stage in recipe["stage"]:
@@ -57,7 +57,7 @@ def read_stages(recipe: Mapping[str, Any], data: Path, build: Path) -> Iterator[
             options = base | recipe.get("every-stage", {}) | own
             words = ["train", recipe["task"], *options.pop("files"), *_flags(options)]
             base = {"base": f"$BUILD/{output.name}"}
-        yield Stage([Template(w).substitute(DATA=data, BUILD=build) for w in words], output)
+        yield RecipeStage([Template(w).substitute(DATA=data, BUILD=build) for w in words], output)
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:
@@ -67,7 +67,7 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
                 yield from [f"--{name}"] if value is True else [f"--{name}", str(value)]
 
 
-def without_missing(stages: list[Stage], missing: Set[str], build: Path) -> list[Stage]:
+def without_missing(stages: list[RecipeStage], missing: Set[str], build: Path) -> list[RecipeStage]:
     """The stages, on copies of the label files that lack the records of `missing` texts."""
     for path in sorted({f for stage in stages for f in stage.files() if _is_labels(f)}):
         lines = path.read_bytes().splitlines(keepends=True)
@@ -84,7 +84,7 @@ def _is_labels(path: Path) -> bool:
     return path.parent.is_relative_to("labels")
 
 
-def run_stages(stages: list[Stage]) -> None:
+def run_stages(stages: list[RecipeStage]) -> None:
     fingerprint = ""
     for stage in stages:
         fingerprint = stage.fingerprint(fingerprint)

@@ -1,1 +1,1 @@
-"""Scoring the segmenter, and the papers' experiments."""
+"""Scoring the segmenter."""

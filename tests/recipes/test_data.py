@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from recipes import public_sets, texts
-from recipes.build import Stage, without_missing
+from recipes.build import RecipeStage, without_missing
 from recipes.data import SOURCES, fill
 from recipes.splits import (
     SPLITS,
@@ -91,7 +91,7 @@ def test_whole_splits_are_not_written_over(run, tmp_path):
 def test_a_build_leaves_out_the_labels_of_missing_texts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_lines(Path("labels/a.jsonl"), [{"id": "a"}, {"id": "b"}, {"input": ["0f", 0, 2]}])
-    stages = [Stage(["train", "labels/a.jsonl:5"], Path("model"))]
+    stages = [RecipeStage(["train", "labels/a.jsonl:5"], Path("model"))]
     [stage] = without_missing(stages, {"b", "0f"}, Path("build"))
     assert stage.arguments == ["train", "build/labels/a.jsonl:5"]
     assert read_lines(stage.files()[1]) == [{"id": "a"}]

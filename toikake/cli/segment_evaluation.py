@@ -89,9 +89,9 @@ def evaluate_takechi(
 ) -> None:
     """Run Takechi et al.'s experiment: chunk schemes, word features and window sizes."""
     from toikake.corpora.labelled import read_labelled
-    from toikake.segmenter.evaluation.takechi import CONDITIONS, run_condition
     from toikake.segmenter.model.sentences import load_splitter
     from toikake.segmenter.training.gold import gold_posts
+    from toikake.segmenter.training.takechi import CONDITIONS, run_condition
 
     if unknown := set(only or ()) - CONDITIONS.keys():
         raise CallError(f"no row is called {min(unknown)!r}; use one of {', '.join(CONDITIONS)}")

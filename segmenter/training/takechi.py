@@ -1,4 +1,4 @@
-"""Takechi et al.'s comparison of chunk schemes, word features and window sizes."""
+"""Takechi et al.'s experiment: a CRF trained on each chunk scheme, feature set and window size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

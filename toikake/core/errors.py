@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 # The extra that brings each module which a plain install lacks. `train` includes `fit`.
 EXTRAS = {
-    **dict.fromkeys(["sklearn", "sklearn_crfsuite"], "fit"),
+    **dict.fromkeys(["scipy", "sklearn", "sklearn_crfsuite"], "fit"),
     **dict.fromkeys(["peft", "torch", "transformers"], "train"),
     "ray": "ray",
 }

@@ -1,18 +1,16 @@
 """Running an encoder in int8 on ONNX Runtime, from a cache that is filled on first use."""
 
-import hashlib
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
 from toikake.core.atomic import atomic_path
 from toikake.core.forks import PerProcess
 from toikake.core.manifest import Backbone
+from toikake.encoder.cache import cache_path
 from toikake.encoder.hub import INT8_FAMILIES, WEIGHTS, backbone_config, backbone_file
 
 Array = NDArray[np.float32]
@@ -59,7 +57,7 @@ def _session(graph: Path, threads: int) -> onnxruntime.InferenceSession:
 
 def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
     """A row for each token id. It is mapped from a file, which tasks and workers share."""
-    path = _cache_path("words", [backbone.revision.encode()], ".npy")
+    path = cache_path("words", [backbone.revision.encode()], ".npy")
     if not path.exists():
         from toikake.encoder.onnx_layout import WORD_VECTORS, weight_reader
 
@@ -72,7 +70,7 @@ def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
 def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array]) -> Path:
     layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers}".encode()
     weights = [adapter[name].tobytes() for name in sorted(adapter)]
-    path = _cache_path("encoder", [layout, *weights], ".onnx")
+    path = cache_path("encoder", [layout, *weights], ".onnx")
     if not path.exists():
         from toikake.encoder.onnx_layout import build_graph, weight_reader
 
@@ -81,8 +79,3 @@ def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array]) -> Path:
         with atomic_path(path) as scratch:
             scratch.write_bytes(graph.SerializeToString())
     return path
-
-
-def _cache_path(kind: str, content: Sequence[bytes], suffix: str) -> Path:
-    folder = Path(os.environ.get("TOIKAKE_CACHE") or user_cache_path("toikake"))
-    return folder / f"{kind}-{hashlib.sha256(b''.join(content)).hexdigest()[:24]}{suffix}"

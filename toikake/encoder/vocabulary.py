@@ -1,14 +1,19 @@
 """A backbone's tokenizer, set to neither cut nor pad."""
 
+import hashlib
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from tokenizers import Encoding, Regex, Tokenizer, pre_tokenizers
 
+from toikake.core.atomic import atomic_path
 from toikake.core.errors import ModelError
 from toikake.core.manifest import Backbone
 from toikake.core.models import loaded_once
+from toikake.encoder.cache import cache_path
 from toikake.encoder.hub import SUPPORTED, TOKENIZER, backbone_file
 
 
@@ -27,15 +32,28 @@ class Vocabulary:
         return ids
 
 
+# A vocabulary's pieces take half a second and 280 MB to load, and backbones of one family have the
+# same. By their digest:
+_WITH_PIECES: WeakValueDictionary[str, Vocabulary] = WeakValueDictionary()
+
+
 def load_vocabulary(backbone: Backbone) -> Vocabulary:
     return _load(backbone_file(backbone, TOKENIZER).absolute())
 
 
-@loaded_once  # tasks share one copy: it takes a second and 250 MB to load
+@loaded_once
 def _load(path: Path) -> Vocabulary:
     try:
-        tokenizer = Tokenizer.from_buffer(path.read_bytes())
-    except ValueError as error:
+        content = path.read_bytes()
+        pieces, rest = _pieces_and_rest(content)
+        if other := _WITH_PIECES.get(pieces):
+            tokenizer = Tokenizer.from_buffer(rest.encode())
+            tokenizer.model = other.tokenizer.model
+            added = other.tokenizer.get_added_tokens_decoder()
+            tokenizer.add_tokens([added[id] for id in sorted(added)])
+        else:
+            tokenizer = Tokenizer.from_buffer(content)
+    except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path}: damaged ({error}); {SUPPORTED}") from error
     tokenizer.no_truncation()
     tokenizer.no_padding()
@@ -43,7 +61,24 @@ def _load(path: Path) -> Vocabulary:
     if len(specials) < 2:
         raise ModelError(f"{path}: sets no tokens around a text, as BERT's [CLS] and [SEP]")
     _keep_typed_specials_as_text(tokenizer, specials)
-    return Vocabulary(tokenizer, start=specials[0], separator=specials[-1])
+    vocabulary = _WITH_PIECES[pieces] = Vocabulary(tokenizer, specials[0], specials[-1])
+    return vocabulary
+
+
+def _pieces_and_rest(content: bytes) -> tuple[str, str]:
+    """The digest of a tokenizer's pieces, and the tokenizer without them."""
+    path = cache_path("tokenizer", [content], ".txt")
+    if not path.exists():
+        fields = json.loads(content)
+        # How a special token would be matched is of no account: none is.
+        added = [(t["id"], t["content"]) if t["special"] else t for t in fields["added_tokens"]]
+        pieces = json.dumps([fields["model"], added], sort_keys=True)
+        empty = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
+        rest = json.dumps(fields | {"model": empty, "added_tokens": []})
+        with atomic_path(path) as scratch:
+            scratch.write_text(f"{hashlib.sha256(pieces.encode()).hexdigest()}\n{rest}")
+    digest, _, rest = path.read_text().partition("\n")
+    return digest, rest
 
 
 def _keep_typed_specials_as_text(tokenizer: Tokenizer, specials: list[int]) -> None:

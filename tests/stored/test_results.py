@@ -38,7 +38,7 @@ def test_each_commands_results_go_into_a_report(command, name, shown, suffix):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_label_studio_tasks_import_once_submitted(command, lines, write, assert_holds, task):
+def test_label_studio_tasks_import_once_submitted(command, lines, assert_holds, task):
     tasks = json.loads(Path(f"sheets/label-studio-{task}.json").read_bytes())
     submitted = [
         {"id": n, "data": t["data"], "annotations": [{"result": t["predictions"][0]["result"]}]}

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from toikake.core.errors import CallError, RecordError
+from toikake.core.merging import ORIGINAL
 from toikake.core.records import POSTS, Fields, Kind, Raw
 from toikake.corpora.details import with_details
 from toikake.corpora.formats.reddit import is_gone
@@ -140,12 +141,18 @@ def name_fields(record: Fields, places: Places, keep: bool) -> Fields:
         own = record["replies"] if keep and "replies" in keys else None
         if isinstance(own, list):
             fields["replies"] = list(map(named_reply, own))
+        elif isinstance(own, dict):
+            raise RecordError('`replies` must be a list, such as [{"text": "…"}]')
         else:
             fields["replies"] = replies_under(keys, record)
         comments = {key for key in keys if is_one_of(key, "comments")}
         used -= comments  # they hold more than the replies take from them
         if not fields["replies"] and len(comments) == len(keys):
             del fields["replies"]
+    for field, keys in places.items():  # as when a column map takes `id` from elsewhere
+        is_displaced = field not in keys and field in record and field not in used
+        if is_displaced or (field == "replies" and type(record.get(field)) is int):
+            record = record | {ORIGINAL + field: record[field]}
     if keep and all(field in places[field] for field in fields):
         named = record | fields  # in the user's order
     else:

@@ -5,13 +5,15 @@ import math
 import re
 from collections.abc import Iterator
 from io import BufferedReader
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from toikake.core.errors import RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position, Raw, refused
 from toikake.corpora.details import known, same_person
-from toikake.corpora.formats.mail_messages import Mail, parse_mail
 from toikake.corpora.sources import InputFile, Watch
+
+if TYPE_CHECKING:
+    from toikake.corpora.formats.mail_messages import Mail
 
 MAX_MAIL_BYTES = 64_000_000  # with its attachments
 # With its time, since some programs leave a body's "From " lines as they are.
@@ -37,6 +39,8 @@ class MailThreads:
 
     def add(self, source: InputFile) -> Iterator[tuple[str, Raw]]:
         """Yields the mails that cannot be read."""
+        from toikake.corpora.formats.mail_messages import parse_mail
+
         for line, content in _cut_mails(source):
             try:
                 if len(content) > MAX_MAIL_BYTES:
@@ -62,7 +66,7 @@ class MailThreads:
             else:
                 yield file, Raw(line, _parse, texts, size)
 
-    def _store(self, mail: Mail, position: Position) -> None:
+    def _store(self, mail: "Mail", position: Position) -> None:
         key = mail.id or f" {len(self._mails)}"
         if key in self._mails and self._text_at(self._mails[key].offset) == mail.text:
             self._watch.left_out["copies of a mail"] += 1

@@ -20,6 +20,7 @@ from toikake.text.asking import has_question_mark
 
 _DELIMITERS = ",\t;|"
 _TOP_ROWS = 20  # the headings are among the first so many rows that hold anything
+_NO_IDS = ("", "total", "sum", "合計", "総計", "計")
 _FLOAT_ID = re.compile(r"(\d+\.0)?")
 _ESCAPE = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _OPENLIVEQ = (
@@ -38,6 +39,15 @@ class Layout:
     heading_row: list[str] | None = None  # as it stands in the file, if it does
     first_line: int = 0
     has_float_ids: bool = False  # 101.0, as pandas saves a column of numbers with a gap
+
+    def is_margin(self, cells: list[str]) -> bool:
+        """Whether a row has no text, and no id where the others have one."""
+        if "id" not in self.places or len(self.places) == 1 or len(cells) != len(self.headings):
+            return False
+        if cells[self.headings.index(self.places["id"][0])].strip().lower() not in _NO_IDS:
+            return False
+        row = dict(zip(self.headings, cells, strict=True))
+        return not any(row[k] for f, keys in self.places.items() if f != "id" for k in keys)
 
     def parse(self, cells: list[str]) -> Fields:
         width = len(self.headings)
@@ -157,7 +167,11 @@ def read_rows(
             continue
         if isinstance(cells, str):
             yield refused(line, cells)
-        elif is_filled(cells):
+        elif not is_filled(cells):
+            continue
+        elif layout.is_margin(cells):
+            source.watch.left_out["rows with neither id nor text"] += 1
+        else:
             yield Raw(line, layout.parse, cells, sum(map(len, cells)))
 
 

@@ -308,3 +308,37 @@ def test_a_formula_without_its_value(read):
     reject, post, empty = read("p.xlsx", rewritten(book, ('<c r="B4">', '<c r="B4" t="str">')))
     assert ":2: `body` is a formula with no saved value" in reject
     assert (post["n"], empty["body"]) == ("=1+1", "")
+
+
+def test_rows_of_units_and_totals_are_no_posts(read):
+    posts = read("p.csv", "id,body,wait\n,,days\n1,Why?,2\n2,,3\nTotal,,5\n")
+    assert [post["id"] for post in posts] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "created"),
+    [
+        *(
+            (cell, "2024-01-22")
+            for cell in ("22/01/2024", "1/22/2024", "22.01.2024", "Jan 22, 2024", "2024年1月22日")
+        ),
+        ("22-Jan-24 12:05 AM", "2024-01-22T00:05:00"),
+        ("2024-01-22 03:04:05+09:00", "2024-01-22T03:04:05+09:00"),
+        *((cell, None) for cell in ("01/02/2024", "24/01/22", "31/02/2024", "20240122", "soon")),
+    ],
+)
+def test_a_date_is_never_guessed(read, cell, created):
+    [post] = read("p.tsv", f"body\t投稿日\nWhy?\t{cell}\n")
+    assert (post.get("created"), post["投稿日"]) == (created, cell)
+
+
+@pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1 200", "1.2E+03", "１２００"])
+def test_counts(read, cell):
+    assert read("p.tsv", f"body\tView Count\nWhy?\t{cell}\n")[0]["views"] == 1200
+
+
+def test_a_column_map_overwrites_no_column(read):
+    post = {"id": "A", "body": "Why?", "original_id": "1"}
+    assert read("p.csv", "id,key,body\n1,A,Why?\n", columns={"id": "key"}) == [post]
+    content = '{"id": "1", "key": "A", "body": "Why?"}'
+    assert read("p.jsonl", content, columns={"id": "key"}) == [{**post, "key": "A"}]

@@ -9,13 +9,13 @@ from typing import Any
 POST_DETAILS = ("votes", "views", "created", "url", "duplicate_of")
 REPLY_DETAILS = ("votes", "created", "url", "by_asker")
 
-_COUNT = re.compile(r"\s*([+-]?(?:\d{1,18}|\d{1,3}(?:,\d{3}){1,5}))(?:\.0)?\s*")
+_GROUPED = re.compile(r"(?!\d+\.000$)[+-]?\d{1,3}(?:[,.\s]\d{3})+")  # 1.000 may be 1
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
-# Only forms that cannot be misread: 01/02/2024 is none.
-_YEAR_FIRST = re.compile(
-    r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?: +(\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII
+_DATE = re.compile(
+    r"(\d{1,4}|[a-z]{3,9})([-/. 年]+)(\d\d?|[a-z]{3,9})[-/., 月]+(\d{1,4})日?"
+    r"(?:,? +(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?)?"
 )
-_JIRA_TIMES = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%Y %I:%M %p", "%d/%b/%Y %H:%M")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNIX_TIMES = (3e8, 1e10)  # seconds; smaller numbers are as likely dates like 20240102
 
 
@@ -31,8 +31,11 @@ def typed_details(record: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str,
 def _count(value: object) -> int | None:
     if type(value) is int:
         return value
-    match = _COUNT.fullmatch(str(value))
-    return int(match[1].replace(",", "")) if match else None
+    text = str(value).strip()
+    with suppress(ValueError):
+        number = float(re.sub(r"[,.\s]", "", text) if _GROUPED.fullmatch(text) else text)
+        return int(number) if number.is_integer() else None
+    return None
 
 
 def _time(value: object) -> str | None:
@@ -40,16 +43,32 @@ def _time(value: object) -> str | None:
     if _ISO.fullmatch(iso := text.replace(" ", "T", 1)):
         return iso
     with suppress(ValueError):
-        if match := _YEAR_FIRST.fullmatch(text):
-            year, month, day, hour, minute, second = map(int, match.groups("0"))
-            moment = datetime(year, month, day, hour, minute, second)
-            return (moment if match[4] else moment.date()).isoformat()
+        if match := _DATE.fullmatch(text.lower()):
+            hour, minute, second = (int(part or 0) for part in match.group(5, 6, 7))
+            if match[8]:
+                hour = hour % 12 + (12 if match[8] == "pm" else 0)
+            moment = datetime(*_year_month_day(*match.group(1, 2, 3, 4)), hour, minute, second)
+            return (moment if match[5] else moment.date()).isoformat()
         if _UNIX_TIMES[0] < float(text) < _UNIX_TIMES[1]:
             return datetime.fromtimestamp(float(text), UTC).isoformat()
-    for form in _JIRA_TIMES if "/" in text else ():
-        with suppress(ValueError):
-            return datetime.strptime(text, form).isoformat()
     return None
+
+
+def _year_month_day(first: str, mark: str, second: str, third: str) -> tuple[int, int, int]:
+    """Raises ValueError where the order is in doubt, as in 01/02/2024."""
+    if first.isalpha():
+        first, second = second, first
+    month = _MONTHS.index(second[:3]) + 1 if second.isalpha() else int(second)
+    if len(first) == 4:
+        return int(first), month, int(third)
+    day, year = int(first), int(third)
+    if second.isalpha():
+        return year if len(third) == 4 else 2000 + year, month, day  # Jira writes 12/Mar/24
+    if len(third) == 4 and month > 12:
+        return year, day, month
+    if len(third) == 4 and (day > 12 or day == month or mark == "."):
+        return year, month, day
+    raise ValueError
 
 
 def _ids(value: object) -> tuple[str | int, ...] | None:

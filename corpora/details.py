@@ -1,5 +1,6 @@
-"""Giving votes, views, dates and URLs the same keys, whatever a file calls them."""
+"""What sites know besides the text, under the same keys whatever a file calls it."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ from toikake.core.records import Fields
 from toikake.corpora.headings import bare, names_of
 
 _DETAILS = ("votes", "views", "created", "url")
+_GONE = re.compile(r"\s*\[ ?(?:removed|deleted)(?: by [^\]]{1,200}(?:\].{1,40})?)? ?\]\s*", re.I)
 
 
 def known(**details: Any) -> Fields:
@@ -25,6 +27,11 @@ def with_details(record: Fields) -> Fields:
 def same_person(one: object, other: object) -> bool | None:
     """None where either is unknown, as after an account is deleted."""
     return one == other if one and other else None
+
+
+def is_gone(text: object) -> bool:
+    """Whether this is only what Reddit shows in place of a removed text."""
+    return isinstance(text, str) and bool(_GONE.fullmatch(text))
 
 
 @lru_cache(maxsize=256)

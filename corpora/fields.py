@@ -7,8 +7,7 @@ from typing import Any
 from toikake.core.errors import CallError, RecordError
 from toikake.core.merging import ORIGINAL
 from toikake.core.records import POSTS, Fields, Kind, Raw
-from toikake.corpora.details import with_details
-from toikake.corpora.formats.reddit import is_gone
+from toikake.corpora.details import is_gone, with_details
 from toikake.corpora.headings import bare, is_one_of, names_of
 from toikake.corpora.replies import named_reply, replies_under
 

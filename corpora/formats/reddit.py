@@ -6,10 +6,9 @@ import re
 from toikake.core.errors import RecordError
 from toikake.core.post import text_field
 from toikake.core.records import Fields
-from toikake.corpora.details import known
+from toikake.corpora.details import is_gone, known
 
 _ESCAPES = re.compile("&(?:amp;#x200B|amp;nbsp|amp|lt|gt);")
-_GONE = re.compile(r"\s*\[ ?(?:removed|deleted)(?: by [^\]]{1,200}(?:\].{1,40})?)? ?\]\s*", re.I)
 
 
 def is_submission(record: Fields) -> bool:
@@ -18,11 +17,6 @@ def is_submission(record: Fields) -> bool:
 
 def is_comment(record: Fields) -> bool:
     return "body" in record and str(record.get("link_id")).startswith("t3_")
-
-
-def is_gone(text: object) -> bool:
-    """Whether this is only what Reddit shows in place of a removed text."""
-    return isinstance(text, str) and bool(_GONE.fullmatch(text))
 
 
 def submission_post(submission: Fields) -> Fields:

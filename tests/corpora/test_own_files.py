@@ -8,8 +8,11 @@ import pytest
 import toikake
 from toikake.core.merging import add_results
 from toikake.core.post import Source, as_post, post_fields
-from toikake.core.records import AS_WRITTEN, PASSAGES_OR_POSTS, QUESTIONS
+from toikake.core.records import AS_WRITTEN, PASSAGES_OR_POSTS, QUESTIONS, ReadOptions
+from toikake.core.records import POSTS as POST_KIND
+from toikake.corpora.reading import scan
 from toikake.corpora.shapes import POST_COLUMNS, SEGMENT_COLUMNS, SEGMENTED_POST_COLUMNS, Shape
+from toikake.corpora.sources import Watch
 from toikake.corpora.writing import choose_writer
 
 TABLES = ["o.csv", "o.tsv", "o.parquet"]
@@ -114,3 +117,20 @@ def test_details_are_typed_and_keep_their_spelling():
     assert post_fields(post) == record
     assert as_post(toikake.Post(body="Why?", votes=3, duplicate_of=("7",))).duplicate_of == ("7",)
     assert as_post({"body": "", "created": "01/02/2024"}).created is None
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("p.csv", "id,title,body,topic,replies,extra\n1,a,'-b,,c,\n"),
+        ("p.tsv", "OLQ-1\t1\t2\ta\tb\tc\td\t1\t1\te\tf\tg\n"),
+        ("p.json", '{"data": [{"paragraphs": [{"context": "a", "qas": [{"question": "b"}]}]}]}'),
+        ("p.xml", '<posts><row Id="1" PostTypeId="1" Title="a"/></posts>'),
+        ("p.eml", "Subject: a\n\nb"),
+    ],
+)
+def test_a_worker_gets_the_same_record(read, name, content):
+    [post] = read(name, content)
+    [entry] = scan((Path(name),), POST_KIND, ReadOptions(), Watch())
+    sent = pickle.loads(pickle.dumps(entry)).fields()
+    assert (sent, sent.source) == (post, post.source)

@@ -8,13 +8,13 @@ from toikake.core.records import Fields
 from toikake.corpora.details import known, same_person
 from toikake.corpora.html_text import html_to_text
 
-_REGULAR_POST = 1  # the other types are staff notes and notices such as "now pinned"
+_REGULAR_POST = "1"  # the other types are staff notes and notices such as "now pinned"
 _LIKE = 2  # among a post's actions
 
 
 def topic_post(topic: Fields) -> Fields:
     first, *others = _posts(topic)
-    if first.get("post_number", 1) != 1:
+    if str(first.get("post_number", 1)) != "1":
         raise RecordError(
             "a later page of a Discourse topic; save it whole from /t/ID.json?print=true"
         )
@@ -35,7 +35,7 @@ def topic_post(topic: Fields) -> Fields:
                 **known(by_asker=same_person(_author(post), _author(first))),
             }
             for post in others
-            if post.get("post_type", _REGULAR_POST) == _REGULAR_POST
+            if str(post.get("post_type", _REGULAR_POST)) == _REGULAR_POST
             and not any(post.get(key) for key in ("hidden", "deleted_at", "user_deleted"))
         ],
         **({"missing_replies": missing} if missing else {}),

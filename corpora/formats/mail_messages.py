@@ -82,13 +82,14 @@ def _text(message: EmailMessage, encoding: str | None, links: bool) -> str:
             continue
         payload = part.get_payload(decode=True)
         content = payload if isinstance(payload, bytes) else b""
-        text = _decoded(content, part.get_content_charset() or encoding).replace("\r\n", "\n")
+        text = _decoded(content, part.get_content_charset() or encoding)
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         if kind == "html":
             text = html_to_text(text, links)
         elif str(part.get_param("format")).lower() == "flowed":
             text = _unwrapped(text, str(part.get_param("delsp")).lower() == "yes")
         if text.strip():
-            return text.strip("\n")
+            return text.lstrip("\n").rstrip()
     return ""
 
 

@@ -58,7 +58,7 @@ def read_own_rows(headings: list[str], rows: Iterable[Row]) -> Iterator[Raw]:
     first_line, size = 0, 0
     group: list[list[str]] = []
     for line, cells in rows:
-        if cells == headings or not is_filled(cells):
+        if not is_filled(cells):
             continue
         is_later_row = at and len(cells) > at and cells[at] not in ("", "0")
         goes_on = is_later_row and group and cells[:at] == group[0][:at]

@@ -20,6 +20,7 @@ from toikake.text.asking import has_question_mark
 
 _DELIMITERS = ",\t;|"
 _TOP_ROWS = 20  # the headings are among the first so many rows that hold anything
+_ABOVE = "rows above the headings"
 _NO_IDS = ("", "total", "sum", "合計", "総計", "計")
 _FLOAT_ID = re.compile(r"(\d+\.0)?")
 _ESCAPE = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -147,17 +148,20 @@ def read_rows(
     rows, name = iter(rows), source.name
     if not (top := _top(rows)):
         return
-    if isinstance(headings := top[0][1], list) and is_own_table(headings):
+    if own := _own_headings(top):
+        start, headings = own
         top, rows = list(unguarded(top)), unguarded(rows)
         # Where questions are wanted, each row of `segment`'s table is one.
         if not columns and not (kind == QUESTIONS and "core" in headings):
-            yield from with_names(read_own_rows(headings, chain(top, rows)), kind, columns)
+            source.watch.left_out[_ABOVE] += start
+            below = (row for row in chain(top[start:], rows) if row[1] != top[start][1])
+            yield from with_names(read_own_rows(headings, below), kind, columns)
             return
     if kind == AS_WRITTEN:
         raise InputError(f"{name}: a table that toikake did not write; give a command's results")
     layout = _layout(top, kind, columns, name)
     if above := sum(line < layout.first_line for line, _ in top):
-        source.watch.left_out["rows above the headings"] += above
+        source.watch.left_out[_ABOVE] += above
     if "id" in layout.places:
         at = layout.headings.index(layout.places["id"][0])
         ids = ["".join(cells[at : at + 1]) for line, cells in top if line > layout.first_line]
@@ -173,6 +177,16 @@ def read_rows(
             source.watch.left_out["rows with neither id nor text"] += 1
         else:
             yield Raw(line, layout.parse, cells, sum(map(len, cells)))
+
+
+def _own_headings(top: list[Row]) -> tuple[int, list[str]] | None:
+    """Their place and their usual spelling, in a table that toikake wrote."""
+    for place, (_, cells) in enumerate(top):
+        spaced = [cell.strip() for cell in cells] if isinstance(cells, list) else []
+        for headings in (spaced, [heading.lower() for heading in spaced]):
+            if is_own_table(headings):
+                return place, headings
+    return None
 
 
 def _top(rows: Iterator[Row]) -> list[Row]:

@@ -74,6 +74,12 @@ def test_answers_to_posts_and_to_passages_share_a_table(read, name):
     assert read(name, kind=PASSAGES_OR_POSTS) == results
 
 
+def test_a_table_that_was_given_a_title_is_still_ours(read):
+    save("o.csv", Shape(POST_COLUMNS), POSTS)
+    headings, rest = Path("o.csv").read_bytes().decode("utf-8-sig").split("\n", 1)
+    assert read("o.csv", f"Our FAQ\n\n{headings.upper()}\n{rest}") == POSTS
+
+
 def test_the_apostrophe_of_another_program_stays(read):
     assert read("p.csv", '"id","body","extra"\n1,\'-5?,x\n')[0]["body"] == "'-5?"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 POST_DETAILS = ("votes", "views", "created", "url", "duplicate_of")
@@ -16,6 +16,7 @@ _DATE = re.compile(
     r"(?:,? +(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?)?"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_EXCEL_DAYS = (30_000, 60_000)  # 1982 to 2064, where a cell has lost its format
 _UNIX_TIMES = (3e8, 1e10)  # seconds; smaller numbers are as likely dates like 20240102
 
 
@@ -49,8 +50,13 @@ def _time(value: object) -> str | None:
                 hour = hour % 12 + (12 if match[8] == "pm" else 0)
             moment = datetime(*_year_month_day(*match.group(1, 2, 3, 4)), hour, minute, second)
             return (moment if match[5] else moment.date()).isoformat()
-        if _UNIX_TIMES[0] < float(text) < _UNIX_TIMES[1]:
-            return datetime.fromtimestamp(float(text), UTC).isoformat()
+        number = float(text)
+        if _EXCEL_DAYS[0] < number < _EXCEL_DAYS[1]:
+            moment = datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
+            return (moment.date() if number.is_integer() else moment).isoformat()
+        for seconds in (number, number / 1000):
+            if _UNIX_TIMES[0] < seconds < _UNIX_TIMES[1]:
+                return datetime.fromtimestamp(seconds, UTC).isoformat()
     return None
 
 

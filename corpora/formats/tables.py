@@ -43,12 +43,12 @@ class Layout:
 
     def is_margin(self, cells: list[str]) -> bool:
         """Whether a row has no text, and no id where the others have one."""
-        if "id" not in self.places or len(self.places) == 1 or len(cells) != len(self.headings):
+        if "id" not in self.places or len(self.places) == 1 or len(cells) > len(self.headings):
             return False
-        if cells[self.headings.index(self.places["id"][0])].strip().lower() not in _NO_IDS:
+        row = dict(zip(self.headings, cells, strict=False))
+        if row.get(self.places["id"][0], "?").strip().lower() not in _NO_IDS:
             return False
-        row = dict(zip(self.headings, cells, strict=True))
-        return not any(row[k] for f, keys in self.places.items() if f != "id" for k in keys)
+        return not any(row.get(k) for f, keys in self.places.items() if f != "id" for k in keys)
 
     def parse(self, cells: list[str]) -> Fields:
         width = len(self.headings)

@@ -311,7 +311,7 @@ def test_a_formula_without_its_value(read):
 
 
 def test_rows_of_units_and_totals_are_no_posts(read):
-    posts = read("p.csv", "id,body,wait\n,,days\n1,Why?,2\n2,,3\nTotal,,5\n")
+    posts = read("p.csv", "id,body,wait,by\n,,days\n1,Why?,2\n2,,3\nTotal,,5\n")
     assert [post["id"] for post in posts] == ["1", "2"]
 
 

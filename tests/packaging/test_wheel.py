@@ -1,14 +1,20 @@
 """The wheel, built from the source archive, and used away from the checkout."""
 
+import ast
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
+from itertools import chain
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ["toikake", "corpora", "relations", "segmenter", "tipqa"]
@@ -99,3 +105,22 @@ def test_training_names_the_extra_that_it_needs(plain, task, extra):
     done = plain("train", task, ROOT / "tests/stored/v1/sheets/labelled-segments.jsonl", "-o", "m")
     [line] = done.stderr.splitlines()
     assert (done.returncode, f"'.[{extra}]'" in line) == (1, True), line
+
+
+def test_what_the_code_imports_is_what_the_project_requires():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    plain = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    extras = chain.from_iterable(project["optional-dependencies"].values())
+    optional = {canonicalize_name(Requirement(line).name) for line in extras}
+    sources = (path.read_text("utf-8") for name in FOLDERS for path in (ROOT / name).rglob("*.py"))
+    modules = set()
+    for node in chain.from_iterable(ast.walk(ast.parse(source)) for source in sources):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            modules.add(node.module.partition(".")[0])
+    # Each of the two is zstd, on some versions of Python.
+    modules -= {"toikake", "backports", "compression", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    used = {canonicalize_name(providers[module][0]) for module in modules}
+    assert used - optional == plain - {"backports-zstd"}

@@ -35,12 +35,12 @@ class Hidden(NamedTuple):
 
 
 def hide_verbatim(text: str) -> Hidden:
-    blocks = _code_blocks(text) if "```" in text or "~~~" in text else []
+    blocks = fenced_code(text)
     parts, done = [], 0
     for start, end in blocks:
-        parts += [_hide_inline(text[done:start]), HIDDEN_CODE * (end - start)]
+        parts += [hide_inline(text[done:start]), HIDDEN_CODE * (end - start)]
         done = end
-    return Hidden("".join([*parts, _hide_inline(text[done:])]), blocks)
+    return Hidden("".join([*parts, hide_inline(text[done:])]), blocks)
 
 
 def readable(hidden: str) -> str:
@@ -54,13 +54,16 @@ def has_words(hidden: str) -> bool:
     return _LETTER.search(hidden) is not None
 
 
-def _hide_inline(text: str) -> str:
+def hide_inline(text: str) -> str:
     if not ("://" in text or "www." in text or "`" in text or "$" in text or "\\" in text):
         return text
     return _INLINE.sub(lambda m: (HIDDEN_URL if m["url"] else HIDDEN_CODE) * len(m[0]), text)
 
 
-def _code_blocks(text: str) -> list[Span]:
+def fenced_code(text: str) -> list[Span]:
+    """Unlike Markdown's, an unclosed fence holds nothing, or it would hide the question."""
+    if "```" not in text and "~~~" not in text:
+        return []
     blocks, opening = [], None
     for fence in _FENCE.finditer(text):
         if opening is None:

@@ -1,0 +1,1 @@
+"""The finders behind `text.blocks`, one module for each kind of block."""

@@ -1,6 +1,6 @@
 """Posts whose segments are known: labelled files, or results that toikake wrote."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,8 @@ from toikake.core.errors import InputError, RecordError
 from toikake.core.records import POSTS, Kind, Reject
 from toikake.core.segments import LabelledPost, as_labelled
 from toikake.corpora.annotation.corrections import with_corrections
+
+Placed = tuple[str, Mapping[str, Any]]  # a record's `FILE:LINE` and fields
 
 LABELS_OR_POSTS = Kind(
     "labelled post",
@@ -31,11 +33,9 @@ def read_labelled(
     return posts
 
 
-def joined_records(
-    paths: Sequence[Path], texts: Sequence[Path] = ()
-) -> Iterator[tuple[str, Mapping[str, Any]]]:
+def joined_records(paths: Sequence[Path], texts: Sequence[Path] = ()) -> Iterator[Placed]:
     """As `placed_fields`; a record of labels alone takes its post, by id, from `texts`."""
-    records = [record for path in paths for record in placed_fields(path, LABELS_OR_POSTS)]
+    records = _revised(record for path in paths for record in placed_fields(path, LABELS_OR_POSTS))
     wanted = {fields.get("id") for _, fields in records if not _has_text(fields)}
     found = {
         fields["id"]: fields
@@ -52,8 +52,22 @@ def joined_records(
             raise InputError(f"{place}: no `title` or `body`; name the posts' file with --texts")
 
 
-def placed_fields(path: Path, kind: Kind) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Each record's `FILE:LINE` and fields. Training and scoring need all, so a bad one raises."""
+def _revised(records: Iterable[Placed]) -> list[Placed]:
+    """Labels alone with the id of an earlier record correct that record."""
+    kept: list[Placed] = []
+    latest: dict[str, int] = {}
+    for place, fields in records:
+        key = repr(fields.get("id"))
+        if "id" in fields and key in latest and not _has_text(fields):
+            kept[latest[key]] = place, {**kept[latest[key]][1], **fields}
+        else:
+            latest[key] = len(kept)
+            kept.append((place, fields))
+    return kept
+
+
+def placed_fields(path: Path, kind: Kind) -> Iterator[Placed]:
+    """Training and scoring need all records, so a bad one raises."""
     for record in with_corrections(path, kind):
         if isinstance(record, Reject):
             raise InputError(str(record))

@@ -80,7 +80,7 @@ class Classifier:
         vector = self._sentence_vectors(question_window(level, self.transformer.vocabulary))[0]
         margins = self.word_model.margins(level) * _WORD_MODEL_WEIGHT
         categories = self.transformer.head("category", vector) + margins[len(TYPES) :]
-        hidden = hide_verbatim(text).text
+        hidden = hide_verbatim(text)
         if not has_words(hidden):
             categories[-1] = categories.max() + _WORDLESS_LEAD
         elif hidden.rstrip().endswith(QUESTION_MARKS):

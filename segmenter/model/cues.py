@@ -9,7 +9,7 @@ from toikake.text.normal import normalise
 from toikake.text.words import JAPANESE_ASKING, TOPIC, Words, split_normalised
 
 _NO_WORDS = Words([], [])
-_SHORT = 18  # characters; greetings and pleas come again and again
+_SHORT = 24  # characters; greetings and pleas come again and again
 _STEM = 5  # letters; cutting words short stands in for a stemmer
 
 _ENGLISH_POINTERS = frozenset(["this", "that", "it", "these", "those", "they", "them", "so"])
@@ -35,7 +35,7 @@ def _find_cues(sentence: str, lang: str) -> Cues:
     return (_japanese if lang == "ja" else _english)(normalise(sentence))
 
 
-_remembered_cues = lru_cache(maxsize=2_000)(_find_cues)
+_remembered_cues = lru_cache(maxsize=4_000)(_find_cues)
 
 
 def _english(text: str) -> Cues:

@@ -54,7 +54,7 @@ def levelled(question: str) -> str:
     In the training data they give away where a row came from, and a question must keep its
     category without them.
     """
-    text = normalise(readable(hide_verbatim(question).text))
+    text = normalise(readable(hide_verbatim(question)))
     return " ".join(text.replace("?", " ").split()).rstrip(_CLOSING_MARKS)
 
 

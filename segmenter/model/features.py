@@ -10,7 +10,7 @@ from itertools import pairwise
 from toikake.segmenter.model.crf import Features
 from toikake.segmenter.model.cues import Cues
 from toikake.segmenter.model.units import Unit
-from toikake.text.asking import QUESTION_MOODS, STATEMENT
+from toikake.text.asking import QUESTION_MOODS, REQUEST, STATEMENT
 from toikake.text.words import TOPIC
 
 _DIGITS = "0123456789" + "9" * 54  # looked up, as formatting numbers is slow
@@ -70,7 +70,23 @@ def post_features(units: Sequence[Unit], cues: Sequence[Cues], lang: str) -> Fea
     for index, sentence in enumerate(cues):
         if sentence.mood != STATEMENT:
             _describe_reach(cues, index, features)
+    if units[0].field == "title" or not asked:
+        _describe_statements(units, cues, features, lang)
     return features
+
+
+def _describe_statements(
+    units: Sequence[Unit], cues: Sequence[Cues], features: Features, lang: str
+) -> None:
+    """A title, or a word of trouble, is the question of a post that puts none."""
+    has_title = units[0].field == "title"
+    moods = {sentence.mood for sentence in cues[has_title:]}
+    body = "asks" if moods & QUESTION_MOODS else "pleads" if REQUEST in moods else "tells"
+    for own, sentence in zip(features, cues[:1] if has_title else cues, strict=False):
+        name = f"{'title' if has_title else 'untitled'} {body}"
+        text = sentence.text.rstrip("。.! ")
+        signs = [text[-1:], text[-2:], text[-4:]] if lang == "ja" else sentence.words.forms[:12]
+        own += name, f"{name} {sentence.mood}", *(f"{name} {sign}" for sign in dict.fromkeys(signs))
 
 
 def _describe_reach(cues: Sequence[Cues], index: int, features: Features) -> None:

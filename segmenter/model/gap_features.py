@@ -1,6 +1,8 @@
 """What the sentence model sees at a gap that rules leave in doubt."""
 
 import re
+from collections import Counter
+from typing import NamedTuple
 
 from toikake.text.verbatim import HIDDEN_CODE, HIDDEN_URL
 from toikake.text.words import word_classes
@@ -26,20 +28,65 @@ _SHAPES = str.maketrans(
 )
 
 
-def gap_features(
-    before: str, kind: str, after: str, brackets: str, style: str, length: int, lang: str
-) -> list[str]:
-    """`kind` is line, space or tight; `length` is the number of characters since the last gap."""
-    describe = _japanese_features if lang == "ja" else _english_features
-    common = _common_features(before, kind, after, brackets, style, min(length.bit_length(), 7))
-    return common + describe(before, kind, after, style)
+_NARROWEST_WRAP, _WIDEST_WRAP, _WRAP_SLACK = 40, 100, 2  # columns
 
 
-def writing_style(text: str) -> str:
-    """How often this writer closes a line with a mark, from 0 to 3."""
-    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
+class Habits(NamedTuple):
+    """How a text is written, as a whole."""
+
+    marks: str  # how often a line closes with one, from 0 to 3
+    wrap_width: int  # the commonest among the long lines
+    wrapped_lines: int  # how many have that width, less those that are longer
+
+
+class GapContext(NamedTuple):
+    before: str
+    blank: str
+    after: str
+    brackets: str  # inside, outside or unclosed
+    length: int  # characters since the last gap
+
+    @property
+    def kind(self) -> str:
+        return "line" if "\n" in self.blank else "space" if self.blank else "tight"
+
+
+def gap_features(gap: GapContext, habits: Habits, lang: str, with_classes: bool) -> list[str]:
+    """`with_classes` adds parts of speech, for a model that was trained with them."""
+    before, blank, after, brackets, length = gap
+    kind, style = gap.kind, habits.marks
+    features = _common_features(before, kind, after, brackets, style, min(length.bit_length(), 7))
+    if habits.wrapped_lines > 0 and blank.count("\n") == 1:
+        features += _wrap_features(before, after, habits, lang)
+    if lang == "ja":
+        return features + _japanese_features(before, kind, after, style, with_classes)
+    return features + _english_features(before, kind, after)
+
+
+def habits_of(text: str) -> Habits:
+    lines = [line for line in map(str.rstrip, text.split("\n")) if line]
     closed = sum(line[-1] in "。？！.?!" for line in lines)
-    return str(int(3.99 * closed / len(lines)))  # just under 4, so that "always" is 3
+    marks = str(int(3.99 * closed / len(lines)))  # just under 4, so that "always" is 3
+    widths = [width for width in map(_width, lines) if width >= _NARROWEST_WRAP]
+    counts = Counter(widths)
+    usual = max(counts, key=lambda width: (counts[width], width), default=0)
+    full = sum(abs(width - usual) <= _WRAP_SLACK for width in widths)
+    longer = sum(width > usual + _WRAP_SLACK for width in widths)
+    return Habits(marks, usual, full - longer if usual <= _WIDEST_WRAP else 0)
+
+
+def _wrap_features(before: str, after: str, habits: Habits, lang: str) -> list[str]:
+    """Whether a line break is where a mail program would have put one."""
+    lacking = habits.wrap_width - _width(before.rpartition("\n")[2])
+    if lang == "en":
+        lacking = max(0, lacking - len(after.partition(" ")[0]))
+    name = f"wrap {min(habits.wrapped_lines, 3)}{abs(lacking) <= _WRAP_SLACK}"
+    left, right = before[-1].translate(_SHAPES), after[0].translate(_SHAPES)
+    return [name, f"{name} {left}", f"{name} {left}{right}"]
+
+
+def _width(line: str) -> int:
+    return 2 * len(line) - len(line.encode("ascii", "ignore"))
 
 
 def _common_features(
@@ -66,7 +113,9 @@ def _common_features(
     ]
 
 
-def _japanese_features(before: str, kind: str, after: str, style: str) -> list[str]:
+def _japanese_features(
+    before: str, kind: str, after: str, style: str, with_classes: bool
+) -> list[str]:
     features, bare = [], ""
     # Whether the words before a face mark or an aside could end a sentence is what decides.
     if before[-1].translate(_SHAPES) not in "hk。？" and (
@@ -74,15 +123,18 @@ def _japanese_features(before: str, kind: str, after: str, style: str) -> list[s
     ):
         bare = _printable(before[: -len(ornament[0])][-8:])
         features += [f"ornament {kind}", *(f"<{bare[-size:]}" for size in (1, 2, 3))]
-    # The part of speech on each side carries over to words that training never saw.
-    ending = ["", *word_classes((bare or before)[-8:])][-1]
-    opening = [*word_classes(after[:5]), ""][0]
+    ending = ""
+    if with_classes:
+        ending = ["", *word_classes((bare or before)[-8:])][-1]
+        opening = [*word_classes(after[:5]), ""][0]
+        features += [
+            f"{kind} after {ending}",
+            f"{kind} before {opening}",
+            f"{kind} between {ending[:3]} {opening[:3]}",
+        ]
     features += [
-        f"{kind} after {ending}",
         f"{kind} after {ending[:3]} {style}",
         f"{kind} after {ending} {after[0].translate(_SHAPES)}",
-        f"{kind} before {opening}",
-        f"{kind} between {ending[:3]} {opening[:3]}",
         f"{kind} stray {bool(STRAY.match(after))}",
     ]
     line, next_line = before.rpartition("\n")[2], after.partition("\n")[0].rstrip()
@@ -103,7 +155,7 @@ def _japanese_features(before: str, kind: str, after: str, style: str) -> list[s
     return features
 
 
-def _english_features(before: str, kind: str, after: str, style: str) -> list[str]:
+def _english_features(before: str, kind: str, after: str) -> list[str]:
     word = _printable(before.rsplit(None, 1)[-1]).lower()
     following = _printable(after.split(None, 1)[0])
     case = after[0].translate(_SHAPES)

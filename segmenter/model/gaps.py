@@ -3,7 +3,14 @@
 import re
 from typing import NamedTuple
 
-from toikake.segmenter.model.gap_features import EMOJI, FACE, STRAY, gap_features, writing_style
+from toikake.segmenter.model.gap_features import (
+    EMOJI,
+    FACE,
+    STRAY,
+    GapContext,
+    gap_features,
+    habits_of,
+)
 from toikake.text.verbatim import HIDDEN_CODE
 
 
@@ -30,19 +37,22 @@ _MARKS = {
 _CONTINUES = re.compile(
     rf"[、,，。？?！!{_CLOSERS}]|って|と(?:[い言思聞書の、]|か[^げ])|など|[のをがはにで]?\s*$|[をがのも][^ぁ-ん]"
 )
-_BRACKET = re.compile("[「｢『（(]|([」｣』）)])")
+_BRACKET = re.compile("[「｢『（(」｣』）)](?<![:;-]\\()")
+_MID_SENTENCE = ("、", "を", "に", "ので")
+_POLITE_END = ("です", "ます", "ません", "ました", "さい", "すか", "うか")
 _MAY_QUOTE = "とっなの的みて(（はをがに"
 _PLAIN_END = re.compile(r"[a-z]{4}(?<!prox)(?<!dept)\.$|[a-z]\?$")
+_RUN_ON = re.compile(r"[a-z]{2}(?<!ahoo)[?!]+(?:[A-Z][a-z]|I[ '’])")  # Really!How
 _LIST_ITEM = re.compile(r"(?P<bullet>[・○◯●■□◆◇☆★※*-])|[①-⑳]|[(（]?\d{1,2}[.)）．](?!\d)")
 _LONG_LINE = re.compile(r"[^\n]{12}[^、,\n]$")  # shorter items are the parts of one sentence
 _NEAR = 120  # characters on each side; a bound keeps the scan linear
 
 
-def find_gaps(text: str, lang: str) -> list[Gap]:
+def find_gaps(text: str, lang: str, with_classes: bool = False) -> list[Gap]:
     """The gaps of a stripped text in which verbatim parts are hidden."""
     gaps = []
     has_brackets = _BRACKET.search(text) is not None
-    style, last_end = "", 0
+    habits, last_end = None, 0
     for match in _MARKS[lang].finditer(text):
         end = start = match.end()
         if start == len(text):
@@ -50,22 +60,27 @@ def find_gaps(text: str, lang: str) -> list[Gap]:
         while text[end - 1].isspace():
             end -= 1
         blank = text[end:start]
+        if text.endswith(_MID_SENTENCE, 0, end) and not _LIST_ITEM.match(text, start):
+            continue
         before, after = text[max(0, end - _NEAR) : end], text[start : start + _NEAR]
-        kind = "line" if "\n" in blank else "space" if blank else "tight"
+        in_line = "\n" not in blank
         brackets = _bracket_state(before, after) if has_brackets else "outside"
-        if kind != "line" and STRAY.match(after):
+        if in_line and STRAY.match(after):
             continue  # stray marks and face marks belong to the sentence before
-        if kind != "line" and match["soft"]:
+        if brackets == "inside" and blank.count("\n") < 2:
+            continue
+        if in_line and match["soft"]:
             # The labelled posts mark no end without a mark or a line break, so these go by rule.
             opens = not _CONTINUES.match(after) if lang == "ja" else after[0].isupper()
-            if brackets == "inside" or not opens:
+            if not opens:
                 continue
             gaps.append(Gap(end, start, None))
         elif _ends_surely(before, blank, after, brackets, lang):
             gaps.append(Gap(end, start, None))
         elif blank or lang == "ja" or _might_end_unspaced(before, after):
-            style = style or writing_style(text)
-            features = gap_features(before, kind, after, brackets, style, end - last_end, lang)
+            habits = habits or habits_of(text)
+            context = GapContext(before, blank, after, brackets, end - last_end)
+            features = gap_features(context, habits, lang, with_classes)
             gaps.append(Gap(end, start, features))
         else:
             continue
@@ -83,13 +98,21 @@ def _ends_surely(before: str, blank: str, after: str, brackets: str, lang: str) 
         if brackets != "outside":
             return False
         if "\n" in blank:
+            if before.endswith(_POLITE_END):
+                return (
+                    after[0].isalpha() and not "ぁ" <= after[0] <= "ん" and after[0] not in "wｗ笑"
+                )
             return before[-1] in "。？！" and after[0] not in "とっ" and not STRAY.match(after)
+        if before.endswith(("すか？", "うか？")) and after[0].isalnum() and after[0] > "ん":
+            return not STRAY.match(after)
         return before.endswith(("。", "す．", "た．", "ん．")) and after[0] not in _MAY_QUOTE
     if brackets == "outside" and blank and before[-1] in "?!.":
         if before[-1] != "." and "\n" in blank:
             return True
         if after[0].isupper() and _PLAIN_END.search(before[-7:]) and '"' not in before:
             return True
+    if not blank and _RUN_ON.search(before[-4:] + after[:6]):
+        return True
     around_formula = before[-1] == HIDDEN_CODE or after[0] == HIDDEN_CODE
     return blank.count("\n") > 1 and not around_formula and not after[0].islower()
 
@@ -101,9 +124,9 @@ def _might_end_unspaced(before: str, after: str) -> bool:
 
 def _bracket_state(before: str, after: str) -> str:
     depth = 0
-    for closer in _BRACKET.findall(before):
-        depth = max(0, depth - 1) if closer else depth + 1
+    for bracket in _BRACKET.findall(before):
+        depth = max(0, depth - 1) if bracket in _CLOSERS else depth + 1
     if not depth:
         return "outside"
     following = _BRACKET.search(after)
-    return "inside" if following and following[1] else "unclosed"
+    return "inside" if following and following[0] in _CLOSERS else "unclosed"

@@ -1,8 +1,8 @@
 """From a post to its segments: sentences, the CRF, and by default the transformer."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,14 +12,13 @@ from toikake.core.post import Post
 from toikake.core.segments import TYPES, Segment, SegmentedPost, Sentence
 from toikake.segmenter.model.cues import Cues, cues_of
 from toikake.segmenter.model.features import post_features
+from toikake.segmenter.model.layout import lay_out
 from toikake.segmenter.model.repeats import find_repeats, log_odds, pair_features, segment_cues
-from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter, load_splitter
 from toikake.segmenter.model.spans import Candidate, candidates, choose
 from toikake.segmenter.model.tagger import Evidence, Tagger, blend_evidence, load_tagger
 from toikake.segmenter.model.units import Unit, post_units
-from toikake.text.language import LANGUAGES, detect_language
-from toikake.text.verbatim import hide_verbatim
+from toikake.text.language import LANGUAGES
 
 if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
     from toikake.segmenter.model.classifier import Classifier, TransformerEvidence
@@ -54,52 +53,42 @@ class Segmenter:
         """
         if lang not in (None, *LANGUAGES):
             raise InputError(f"unknown language {lang!r}; use {' or '.join(LANGUAGES)}")
-        langs = [lang or detect_language(post.title, post.body) for post in posts]
-        results = {
-            one: self._segment_in(one, list(compress(posts, map(one.__eq__, langs))))
-            for one in set(langs)
-        }
-        return [next(results[one]) for one in langs]
-
-    def _segment_in(self, lang: str, posts: Sequence[Post]) -> Iterator[SegmentedPost]:
-        bodies = [hide_verbatim(post.body) for post in posts]
-        sentences = self.splitter.split_all(bodies, lang)
-        units_of_posts = list(map(post_units, posts, repeat(lang), bodies, sentences))
-        analyses = self.analyse([_to_read(units, lang) for units in units_of_posts], lang)
-        return map(self._decide, posts, repeat(lang), units_of_posts, analyses)
+        layouts = [lay_out(post.title, post.body, lang) for post in posts]
+        units_of_posts = list(map(post_units, posts, layouts, self.splitter.split_all(layouts)))
+        found: list[list[Segment]] = [[] for _ in posts]
+        for one in LANGUAGES:
+            rows = ([unit for unit in units if unit.lang == one] for units in units_of_posts)
+            read = {n: row for n, row in enumerate(rows) if any(unit.can_ask for unit in row)}
+            for n, analysis in zip(read, self.analyse(list(read.values()), one), strict=True):
+                found[n] = _merged(found[n], self._decide(posts[n], analysis, one))
+        return [
+            SegmentedPost(post, layout.lang, _tagged(units, segments), tuple(segments))
+            for post, layout, units, segments in zip(
+                posts, layouts, units_of_posts, found, strict=True
+            )
+        ]
 
     def analyse(self, posts: Sequence[Sequence[Unit]], lang: str) -> list[Analysis]:
         """For each post, given as its sentences."""
-        if not any(posts):
-            return [Analysis([], [], Evidence([], []), None)] * len(posts)
+        if not posts:
+            return []
         cues = [[cues_of(unit.text, lang) for unit in units] for units in posts]
         evidence = self.taggers[lang].evidence(map(post_features, posts, cues, repeat(lang)))
         return list(map(self._refine, posts, cues, evidence))
 
     def _refine(self, units: Sequence[Unit], cues: list[Cues], crf: Evidence) -> Analysis:
-        if self.classifier is None or not units:
+        if self.classifier is None:
             return Analysis(units, cues, crf, None)
         reading = self.classifier.read(units)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
         return Analysis(units, cues, blended, reading)
 
-    def _decide(
-        self, post: Post, lang: str, units: Sequence[Unit], analysis: Analysis
-    ) -> SegmentedPost:
-        segments, chunks = [], []
-        if analysis.units:
-            calibration = (self.classifier or self.taggers[lang]).calibration
-            places = analysis.evidence.places
-            spans = choose(candidates(analysis.units, places, calibration), places)
-            unread = len(units) - len(analysis.units)
-            for span, repeats in zip(spans, self._repeats(spans, analysis, lang), strict=True):
-                segments.append(_segment(post, span, analysis, repeats))
-                chunks.append(Chunk(span.start + unread, span.end + unread, segments[-1].type))
-        sentences = [
-            Sentence(unit.field, unit.start, unit.end, tag)
-            for unit, tag in zip(units, to_tags(chunks, len(units)), strict=True)
-        ]
-        return SegmentedPost(post, lang, tuple(sentences), tuple(segments))
+    def _decide(self, post: Post, analysis: Analysis, lang: str) -> list[Segment]:
+        calibration = (self.classifier or self.taggers[lang]).calibration
+        places = analysis.evidence.places
+        spans = choose(candidates(analysis.units, places, calibration), places)
+        repeats = self._repeats(spans, analysis, lang)
+        return list(map(_segment, repeat(post), spans, repeat(analysis), repeats))
 
     def _repeats(
         self, spans: Sequence[Candidate], analysis: Analysis, lang: str
@@ -155,11 +144,29 @@ def shared_classifier(models: tuple[Path, ...], device: Device, threads: int) ->
     return load_classifier(find_model("types", models), device, threads)
 
 
-def _to_read(units: Sequence[Unit], lang: str) -> Sequence[Unit]:
-    """The sentences for the models. A post reads the same with an echoing title as without."""
-    if lang not in LANGUAGES or not any(unit.can_ask for unit in units):
-        return []
-    return units[1:] if units[0].field == "title" and units[0].excluded else units
+def _merged(first: list[Segment], second: list[Segment]) -> list[Segment]:
+    """The segments of a post's two languages, in the order of its text."""
+    if not first or not second:
+        return first or second
+    pairs = [
+        (s, None if s.repeats is None else own[s.repeats]) for own in (first, second) for s in own
+    ]
+    pairs.sort(key=lambda pair: (pair[0].field != "title", pair[0].start))
+    index = {segment: number for number, (segment, _) in enumerate(pairs)}
+    return [replace(s, repeats=index[repeated] if repeated else None) for s, repeated in pairs]
+
+
+def _tagged(units: Sequence[Unit], segments: Sequence[Segment]) -> tuple[Sentence, ...]:
+    sentences, left = [], iter(segments)
+    segment = next(left, None)
+    for unit in units:
+        field, start, end, tag = unit.field, unit.start, unit.end, "O"
+        if segment and segment.field == field and segment.start <= start:
+            tag = f"{'B' if segment.start == start else 'I'}-{segment.type}"
+            if segment.end == end:
+                segment = next(left, None)
+        sentences.append(Sentence(field, start, end, tag))
+    return tuple(sentences)
 
 
 def _segment(post: Post, span: Candidate, analysis: Analysis, repeats: int | None) -> Segment:

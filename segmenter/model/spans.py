@@ -76,11 +76,11 @@ def candidates(
     """Every span that might be a segment, in order of start."""
     found = []
     for start, first in enumerate(places):
-        if units[start].excluded:
+        if first is OUTSIDE or units[start].excluded:
             continue
         # A title shares no segment with the body, so wherever it stands it stands alone.
         is_title = units[start].field == "title"
-        single = min(1.0, sum(first[:4])) if is_title else first.single
+        single = min(1.0, sum(first[:4])) if is_title else _alone(units, start, first)
         if single > _UNLIKELY and units[start].can_ask:
             found.append(Candidate(start, start + 1, start, calibration.apply(single, 1)))
         if is_title or first.begin < _UNLIKELY / 2:
@@ -89,7 +89,7 @@ def candidates(
         forward, backward = first.begin, first.begin / (first.begin + first.inside)
         for last in range(start + 1, min(start + _LONGEST, len(units))):
             place = places[last]
-            if units[last].excluded or forward < _UNLIKELY / 2:
+            if not _joins(units, last) or forward < _UNLIKELY / 2:
                 break
             continued = place.inside + place.end + _TINY
             chance = math.sqrt(forward * place.end / continued * backward * place.end)
@@ -100,6 +100,21 @@ def candidates(
             forward *= place.inside / continued
             backward *= place.inside / (place.begin + place.inside + _TINY)
     return found
+
+
+def _joins(units: Sequence[Unit], index: int) -> bool:
+    """Whether a segment can run on from the sentence before to this one."""
+    return units[index].adjoins and not (units[index].excluded or units[index - 1].excluded)
+
+
+def _alone(units: Sequence[Unit], index: int, place: Place) -> float:
+    """The chance of a segment of one sentence, as a core is when its context is out of reach."""
+    chance = place.single
+    if index and not _joins(units, index):
+        chance += place.end + place.inside
+    if index + 1 < len(units) and not _joins(units, index + 1):
+        chance += place.begin
+    return min(chance, max(place.single, place.core))
 
 
 def choose(found: Sequence[Candidate], places: Sequence[Place]) -> list[Candidate]:

@@ -12,7 +12,7 @@ from toikake.encoder.vocabulary import Vocabulary
 from toikake.segmenter.model.encoding import SentenceWindow, levelled, post_windows, question_window
 from toikake.segmenter.model.repeats import earlier_indexes
 from toikake.segmenter.model.spans import ROLES
-from toikake.segmenter.training.gold import GoldPost, varied
+from toikake.segmenter.training.gold import GoldPost, varied, without_questions
 from toikake.segmenter.training.word_model import WEIGHT_BY_PEOPLE
 from toikake.text.asking import has_question_mark
 
@@ -40,7 +40,8 @@ def epoch_batches(
     balanced: bool,
     rng: random.Random,
 ) -> list[list[TypeExample]]:
-    whole = [e for post in posts for e in _post_examples(varied(post, rng), vocabulary)]
+    shown = (*posts, *without_questions(posts, rng))
+    whole = [e for post in shown for e in _post_examples(varied(post, rng), vocabulary)]
     lone = [q for q in questions for _ in range(WEIGHT_BY_PEOPLE if q.by_people else 1)]
     lone += [question for post in posts for question in _lone_questions(post, rng)]
 

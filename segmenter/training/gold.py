@@ -2,19 +2,24 @@
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from toikake.core.segments import LabelledPost, Segment, Span
+from toikake.segmenter.model.cues import cues_of
+from toikake.segmenter.model.layout import lay_out
 from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter
 from toikake.segmenter.model.spans import Candidate
 from toikake.segmenter.model.units import Unit, post_units
+from toikake.text.asking import STATEMENT
 from toikake.text.language import LANGUAGES, detect_language
-from toikake.text.verbatim import has_words, hide_verbatim
+from toikake.text.verbatim import has_words
 
-_TITLED_SHARE = 0.08  # the labelled Japanese posts have no titles, so first sentences stand in
+_TITLED_SHARE = 0.2  # few Japanese posts have titles, so opening questions stand in
 _UNMARKED_SHARE = 0.06  # shown without question marks, so that the wording is learnt too
+_CUT_SHARE = 0.6  # of the posts that `without_questions` can use
+_OF_TROUBLE = ("how-to", "reason", "consultation")  # the types that a statement can stand for
 _LONGEST_TITLE = 60  # characters; a longer first sentence would not pass for one
 _FINAL_MARK = re.compile(r"[?？]+$")
 # Without its mark, other Japanese is a statement, and so is English that opens otherwise.
@@ -69,19 +74,43 @@ def varied(post: GoldPost, rng: random.Random) -> GoldPost:
             else unit
             for unit in units
         ]
-    opens_longer_span = any(span.start == 0 and span.end > 1 for span in post.spans)
-    fits = len(units) > 1 and len(units[0].text) <= _LONGEST_TITLE and not opens_longer_span
+    asks_first = any(span[:2] == (0, 1) for span in post.spans)
+    fits = len(units) > 1 and len(units[0].text) <= _LONGEST_TITLE and asks_first
     if post.lang == "ja" and fits and rng.random() < _TITLED_SHARE:
         units[0] = units[0]._replace(field="title", text=units[0].text.rstrip("。"), ends_line=True)
     return replace(post, units=units)
 
 
+def without_questions(posts: Sequence[GoldPost], rng: random.Random) -> Iterator[GoldPost]:
+    """Some posts cut down to their title and statements, so that the title is what they ask.
+
+    Trackers are full of such posts, and forums, where people ask in words, have next to none.
+    """
+    for post in posts:
+        title = post.units[0]
+        has_plain_title = title.field == "title" and post.spans and post.spans[0].start > 0
+        if not has_plain_title or len(title.text.split()) < 3 or rng.random() > _CUT_SHARE:
+            continue
+        cores = {span.core for span in post.spans}
+        told = [
+            unit
+            for index, unit in enumerate(post.units[1:], 1)
+            if index not in cores and cues_of(unit.text, post.lang).mood == STATEMENT
+        ]
+        asked = replace(post.segments[0], text=title.text, repeats=None)
+        if asked.type in _OF_TROUBLE:
+            span = Candidate(0, 1, 0, 1.0)
+            yield replace(post, units=[title, *told], spans=[span], segments=[asked])
+
+
 def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
     lang = language_of(labelled)
-    body = hide_verbatim(labelled.post.body)
-    sentences = labelled.sentences or splitter.split_all([body], lang)[0]
+    layout = lay_out(labelled.post.title, labelled.post.body, lang)
+    is_prose = all(part.kind == "prose" for part in layout.parts)
+    sentences = (is_prose and labelled.sentences) or splitter.split_all([layout])[0]
     edges = {edge for s in labelled.segments if s.field == "body" for edge in (s.start, s.end)}
-    units = post_units(labelled.post, lang, body, _cut_at(sentences, edges, body.text))
+    units = post_units(labelled.post, layout, _cut_at(sentences, edges, layout.text))
+    units = [unit for unit in units if unit.lang]
     spans: list[Candidate] = []
     kept: dict[int, int] = {}
     segments = []

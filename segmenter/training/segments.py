@@ -26,7 +26,7 @@ from toikake.segmenter.model.spans import ROLES, SpanCalibration
 from toikake.segmenter.model.tagger import BASE_FOLDER, TAGS, Tagger, load_tagger, with_scores
 from toikake.segmenter.training.calibration import fit_calibration
 from toikake.segmenter.training.crf import Tagging, train_crfs
-from toikake.segmenter.training.gold import GoldPost, gold_posts, varied
+from toikake.segmenter.training.gold import GoldPost, gold_posts, varied, without_questions
 from toikake.text.language import LANGUAGES
 
 _ROLE_L1, _TYPED_L1 = 0.1, 0.2  # these drop features; the typed CRF has more weights to store
@@ -62,7 +62,7 @@ def _train_tagger(
     """Write the CRFs of the posts' language, and return what was fitted beside them."""
     lang, rng = posts[0].lang, random.Random(job.seed)
     base = load_tagger(lang, job.base) if job.base else None
-    posts = [varied(post, rng) for post in posts]
+    posts = [varied(post, rng) for post in (*posts, *without_questions(posts, rng))]
     features = [_features(post) for post in posts]
     scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
     tags = [to_tags(post.chunks, len(post.units)) for post in posts]

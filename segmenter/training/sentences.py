@@ -2,7 +2,9 @@
 
 import random
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from toikake.core.errors import InputError
 from toikake.core.manifest import Manifest
@@ -18,7 +20,7 @@ from toikake.segmenter.training.gold import language_of
 from toikake.text.language import LANGUAGES
 from toikake.text.verbatim import hide_verbatim
 
-# The labelled English posts are tidier than dumps, so these shares are also shown untidy.
+# The labelled posts are tidier than dumps, so these shares are also shown untidy.
 _WRAPPED_SHARE = 0.1  # hard-wrapped, as mail is
 _UNPUNCTUATED_SHARE = 0.05  # with line breaks for marks
 _LOWER_CASE_SHARE = 0.6  # of those
@@ -48,7 +50,7 @@ def train_sentences(job: TrainingJob) -> Manifest:
             trained.append(lang)
     if not trained:
         raise InputError("no post has `sentences`; label each body's as [[start, end], …]")
-    manifest = job.describe({"languages": trained}, {})
+    manifest = job.describe({"languages": trained}, {"word_classes": False})
     split = our_splitter(load_splitter(job.draft))
     return job.finish(manifest, {"boundary F1": score_boundaries(split, dev).f1} if dev else {})
 
@@ -56,13 +58,15 @@ def train_sentences(job: TrainingJob) -> Manifest:
 def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tuple[str, set[int]]]:
     """The body with its sentences' starts; for some English posts, also as others would type it.
 
-    Each change keeps the length, and so the offsets.
+    Some Japanese posts come hard-wrapped too.
     """
     sentences = post.sentences or ()
     shift = len(post.post.body) - len(post.post.body.lstrip())
-    text = hide_verbatim(post.post.body).text[shift:]
+    text = hide_verbatim(post.post.body)[shift:]
     starts = {start - shift for start, _ in sentences}
     yield text, starts
+    if lang == "ja" and rng.random() < _WRAPPED_SHARE:
+        yield _wrapped(text, starts, rng.randrange(*_WRAP_WIDTHS) // 2 + 5)
     if lang == "en" and rng.random() < _WRAPPED_SHARE:
         width = rng.randrange(*_WRAP_WIDTHS)
         yield re.sub(rf"([^\n]{{{width},}}?) ", "\\1\n", text), starts
@@ -73,3 +77,10 @@ def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tup
             if text[max(0, start - 2) : start] in (". ", "? ", ".\n"):
                 characters[start - 2 : start] = " \n"
         yield "".join(characters), starts
+
+
+def _wrapped(text: str, starts: set[int], width: int) -> tuple[str, set[int]]:
+    """With a line break after every `width` characters of a line, wherever that falls."""
+    breaks = [match.end() for match in re.finditer(rf".{{{width}}}(?=\S)", text)]
+    wrapped = "\n".join(text[start:end] for start, end in pairwise([0, *breaks, len(text)]))
+    return wrapped, {start + bisect_right(breaks, start) for start in starts}

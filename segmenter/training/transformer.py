@@ -26,6 +26,7 @@ _HEADS = {
     "repeat": Head(3, 1),
 }
 _RANK = 48  # more than the other tasks', as four heads share it
+_SMOOTHING = 0.05  # a second pass of labelling changes about this share of types and categories
 _FEW_EPOCHS = 3  # over no more, dropout only slows learning
 # Losses are summed, so that a batch with few cores does not make each of them count for more.
 _WEIGHTS = {"role": 1 / 40, "kind": 0.6 / 40, "category": 0.6 / 40, "repeat": 0.5 / 40}
@@ -79,4 +80,6 @@ def _head_loss(
             odds[:, 0].float(), labels.float(), reduction="sum"
         )
     features = torch.cat([pick(0, -1), pick(0), pick(0, 1)], dim=1) if head == "role" else pick(0)
-    return functional.cross_entropy(network.heads[head](features).float(), labels, reduction="sum")
+    logits = network.heads[head](features).float()
+    smoothing = 0.0 if head == "role" else _SMOOTHING
+    return functional.cross_entropy(logits, labels, reduction="sum", label_smoothing=smoothing)

@@ -16,6 +16,7 @@ both = pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
 KETTLE = "ケトルに白い塊が付きました。どうすれば取れますか？体に害はありますか？"
 PARTS = ["Why is it red? ", "It broke. ", "Any ideas?\n", "壊れました。", "なぜですか？", "\0", " "]
 PARTS += ["\n```\nwhy?\n```\n", "😢", "$x?$", "\r\n"]
+PARTS += ["\n> Is it? ", "\n### Version\n", "\n-- \n", "How do I fix it? ", "\nError: no\n"]
 
 
 def found(post, fast):
@@ -171,3 +172,17 @@ def test_classify(question, kind, category):
 
 def test_each_category_has_an_answer_structure():
     assert tuple(toikake.ANSWER_STRUCTURES) == CATEGORIES
+
+
+@both
+def test_a_post_that_asks_in_both_languages_gives_both(fast):
+    post = {"title": "How do I reset the router?", "body": "保証は何年ですか？\nWhere is the shop?"}
+    result = toikake.segment(post, fast=fast)
+    assert [s.text for s in result.segments] == [post["title"], *post["body"].split("\n")]
+    assert [sentence.tag[0] for sentence in result.sentences] == ["B"] * 3
+
+
+@both
+def test_no_segment_reaches_across_a_quote(fast):
+    text = "My dough won't rise.\n> Is the yeast fresh?\nAny ideas?"
+    assert [text for _, text in found(text, fast)] == ["Any ideas?"]

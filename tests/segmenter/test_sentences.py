@@ -30,6 +30,9 @@ def split(text, lang):
         "炊飯器を買いました　|おすすめの炊き方はありますか",
         "楽譜の♭は何ですか。|♨の意味も知りたいです。",
         "バージョン1.5に上げました。|戻せますか。",
+        "案内に（予約は不要です。当日どうぞ。）とあります。|本当ですか。",
+        "先日購入したルーターについてですが、夜になると接続がとても不\n"
+        "安定になります。|ファームウェアを更新するには、どの画面から操\n作すればよいのでしょうか。",
         "質問は二つです。\n|①予約は必要ですか\n|②駐車場はありますか",
         "○朝の便で着いてその日に帰ることは可能か\n|○泊まるならどのあたりが便利か",
     ],
@@ -52,6 +55,9 @@ def test_japanese(marked):
         "I tried this:\n|```\nx = a ? b : c. Why?\n\ny = 1\n```\n|It fails.",
         "Is $a. B? C_1$ defined? |I doubt it.",
         "I have two questions.\n|1. Is it safe?\n|2. Is it legal?",
+        "Really!|How do I stop it?|I have tried.",
+        "The label (wash cold. Dry flat!) is odd. |Is it right?",
+        "It broke.\n|> Is it new? Is it old?\n|No.",
         "It cost $5. |Is it worth $10?",
     ],
 )
@@ -84,7 +90,7 @@ def test_the_text_that_stalls_pysbd():
     ],
 )
 def test_verbatim_parts_are_hidden(text, read):
-    hidden, _ = hide_verbatim(text)
+    hidden = hide_verbatim(text)
     assert len(hidden) == len(text)
     assert readable(hidden) == read
 
@@ -107,6 +113,10 @@ def test_topics_leave_out_the_words_of_asking():
     [
         ("", "なぜ？", "ja"),
         ("", "確定申告", "ja"),
+        ("", "Apple watch買いますか？", "ja"),
+        ("", "I was told 「また明日来てください」. Is that a no?", "en"),
+        ("", "Is it open?\n\n> 明日は営業していますか。予約は必要でしょうか。", "en"),
+        ("", "電腦很慢怎麼辦？", "zh"),
         ("", "Why?", "en"),
         ("", "", "en"),
         ("", "和訳してください。\n" + "The kettle had been boiling for a long time. " * 9, "ja"),

@@ -1,7 +1,6 @@
 """Hiding code, formulas and URLs, whose marks end nothing and ask nothing."""
 
 import re
-from typing import NamedTuple
 
 from toikake.core.segments import Span
 
@@ -29,18 +28,13 @@ _HIDDEN = re.compile(f"{HIDDEN_CODE}+|({HIDDEN_URL})+")
 _LETTER = re.compile(r"[^\W_]")
 
 
-class Hidden(NamedTuple):
-    text: str  # at its own length, with the verbatim parts hidden
-    blocks: list[Span]  # where its code blocks are
-
-
-def hide_verbatim(text: str) -> Hidden:
-    blocks = fenced_code(text)
+def hide_verbatim(text: str) -> str:
+    """The text at its own length, with fenced code and the inline parts hidden."""
     parts, done = [], 0
-    for start, end in blocks:
+    for start, end in fenced_code(text):
         parts += [hide_inline(text[done:start]), HIDDEN_CODE * (end - start)]
         done = end
-    return Hidden("".join([*parts, hide_inline(text[done:])]), blocks)
+    return "".join([*parts, hide_inline(text[done:])])
 
 
 def readable(hidden: str) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toikake.text.asking import asks
+from toikake.text.asking import asks, has_question_mark
 from toikake.text.normal import normalise
 from toikake.text.structure.page import SPACE, Block, has_personal_voice
 
@@ -21,7 +21,9 @@ _PROMPT = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_SIGN = re.compile(r"[#*_【［\[＜〈《■□◆◇●▼▽◎:：=]|--|^h\d|[?？] *+\n[^?？]*+[?？]")
+_SIGN = re.compile(
+    r"\n(?:[^\S\n]*+[-#*_=【［\[＜〈《■□◆◇●▼▽◎☐☑☒]|h\d|.{0,90}?[:：](?!//)|.{0,90}?[?？].{0,60}\n.+\n)"
+)
 _ANSWER = re.compile(r"\s*+(\S.{0,200})")
 
 _ENGLISH_WORDS = """
@@ -63,7 +65,9 @@ _JAPANESE_WORDS = """
     回答 本文 理由 代替 案 中 時
 """
 _JAPANESE_STOCK = re.compile("|".join(sorted(_JAPANESE_WORDS.split(), key=len, reverse=True)))
-_JAPANESE_CONTENT = re.compile("[一-鿿ァ-ヺa-z]")
+_JAPANESE_OPENING = re.compile(f"[^一-鿿ァ-ヺ]*+(?:{_JAPANESE_STOCK.pattern})|.*(?:お使い|ご利用)")
+_JAPANESE_CONTENT = re.compile("[一-鿿ァ-ヺa-z]+")
+_JAPANESE = re.compile("[ぁ-ヺ一-鿿]")
 _ASIDE = re.compile(r"\([^()]*\)")
 _WORD = re.compile("[a-z]+")
 # What only a form asks, since the reader of a post could not know.
@@ -74,7 +78,8 @@ _TO_THE_AUTHOR = re.compile(
 _FOR_ADVICE = re.compile(
     r"\b(?:how (?:to|can|do|should)|why|is (?:there an?y? \w*\s?way|it possible)|any ?(?:one|body"
     r"|idea))"
-    r"|can (?:you|someone) (?!repro)|どうすれば|どうしたら|なぜ|でしょうか|方法は|できますか"
+    r"|can (?:you|someone) (?!repro)"
+    r"|どうすれば|いい[のん]|どうしたら|なぜ|でしょうか|方法は|できますか"
     r"|には[?]|たい\W*$"
 )
 _ASKED_BY_FORMS = re.compile(
@@ -94,68 +99,88 @@ _PLEDGE = re.compile(
 )
 
 
+_FORM_OPENS_BY = 150  # characters; one with no marks must be what the post begins with
+_MARKS = " \n#*_-=[]【】<>〈〉《》■□◆◇●▼▽◎:"
+_NO_LABEL = re.compile("(?<!こ)[ぁ-ん]$|[.,、」]")
+_HEADING_NUMBER = re.compile(r"^(?:h\d|q\d*)[.:]")
+
+
 class _Prompt(NamedTuple):
     start: int
     end: int
-    is_stock: bool  # in the words of any form
-    is_own: bool  # a question that only the author would put
     asks: bool
+    is_stock: bool  # in the words of any form
+    is_own: bool  # only the author would put it so
+    is_answered: bool  # a statement follows
 
 
 def form_parts(page: str) -> Iterator[Block]:
     """A heading is a form's if it has stock words, or stands in a row with some that do."""
-    if not _SIGN.search(page):
+    if not _SIGN.search(f"\n{page}"):
         return
-    by_style: dict[str | None, list[_Prompt]] = defaultdict(list)
+    by_style: dict[str | None, list[re.Match[str]]] = defaultdict(list)
     for match in _PROMPT.finditer(page):
-        by_style[match.lastgroup].append(_prompt(match, page))
-    prompts = [p for style, row in by_style.items() for p in _of_a_form(style, row)]
+        by_style[match.lastgroup].append(match)
+    prompts = []
+    for style, matches in by_style.items():
+        if style != "plain":
+            prompts += _of_a_marked_form([_prompt(match, page) for match in matches])
+        elif len(matches) > 1 and any(map(_may_open_a_form, matches)):
+            prompts += _of_a_plain_form([_prompt(match, page) for match in matches])
     yield from (Block(prompt.start, prompt.end, "form") for prompt in prompts)
     for filler in _FILLER.finditer(page):
         if not filler["box"] or _PLEDGE.search(filler[0]) or (prompts and "?" not in filler[0]):
             yield Block(*filler.span(), "form")
 
 
-def _of_a_form(style: str | None, row: list[_Prompt]) -> list[_Prompt]:
+def _may_open_a_form(match: re.Match[str]) -> bool:
+    """A quick look, which spares most posts the reading of all their lines."""
+    if match.start() > _FORM_OPENS_BY:
+        return False
+    return not _JAPANESE.search(match[0]) or bool(_JAPANESE_OPENING.match(match[0]))
+
+
+def _of_a_marked_form(row: list[_Prompt]) -> list[_Prompt]:
     stock = [prompt for prompt in row if prompt.is_stock]
-    if style == "plain":
-        return stock if len(stock) > 2 or sum(prompt.asks for prompt in stock) > 1 else []
     if len(stock) > 1 or (stock and len(row) > 2):
         return [prompt for prompt in row if not prompt.is_own]
     return stock
 
 
+def _of_a_plain_form(row: list[_Prompt]) -> list[_Prompt]:
+    """Any short line might be a prompt, so this takes more signs."""
+    stock = [prompt for prompt in row if prompt.is_stock]
+    if not stock or stock[0].start > _FORM_OPENS_BY or not stock[0].is_answered:
+        return []
+    if len(stock) < 3 and not (len(stock) == 2 and all(prompt.asks for prompt in stock)):
+        return []
+    between = (prompt for prompt in row if stock[0].start < prompt.start < stock[-1].start)
+    return [*stock, *(p for p in between if p.asks and p.is_answered and not p.is_own)]
+
+
 def _prompt(match: re.Match[str], page: str) -> _Prompt:
-    words = _ASIDE.sub("", normalise(match[0])).strip(" \n#*_-=[]【】<>〈〉《》■□◆◇●▼▽◎:")
-    words = re.sub(r"^(?:h\d|q\d*)[.:]", "", words)
-    is_english = words.isascii() or not re.search("[ぁ-ヺ一-鿿]", words)
-    is_question = asks(words, "en" if is_english else "ja")
+    words = _HEADING_NUMBER.sub("", _ASIDE.sub("", normalise(match[0])).strip(_MARKS)).strip()
+    lang = "ja" if _JAPANESE.search(words) else "en"
+    is_question = asks(words, lang)
     following = _ANSWER.match(page, match.end())
-    is_answered = following is not None
-    if match.lastgroup == "plain" and following and is_question:
-        is_answered = not following[1].rstrip().endswith(("?", "？"))
-    is_own = has_personal_voice(match[0]) if is_english else False
+    is_answered = following is not None and not has_question_mark(following[1])
+    is_own = lang == "en" and has_personal_voice(match[0])
     if is_question and not _ASKED_BY_FORMS.search(words):
-        is_own = is_own or not is_answered or bool(_FOR_ADVICE.search(words))
-    is_stock = _has_stock_words(words, is_english)
-    if is_question and match.lastgroup == "plain":
-        is_stock = (
-            is_stock and is_answered and bool(_ASKED_BY_FORMS.search(words) or not is_english)
-        )
-    elif match.lastgroup == "plain" and not match[0].endswith((":", "：")):
-        is_stock = is_stock and len(words) < 30 and not re.search("[すたん]$|[.,]", words)
-    if is_question and is_answered and _TO_THE_AUTHOR.search(words):
+        is_own = is_own or following is None or bool(_FOR_ADVICE.search(words))
+    unusual = _unusual_words(words, lang)
+    is_stock = unusual == 0
+    if is_question and _TO_THE_AUTHOR.search(words):
         # With no marks around it, "you" is as often anyone.
-        is_stock = match.lastgroup != "plain" or len(_own_words(words)) <= 2
-    return _Prompt(*match.span(), is_stock and not is_own, is_own, is_question)
+        is_stock = match.lastgroup != "plain" or unusual <= 2
+    elif match.lastgroup == "plain" and not is_question and not match[0].endswith((":", "：")):
+        is_stock = is_stock and len(words) < 30 and not _NO_LABEL.search(words)
+    return _Prompt(*match.span(), is_question, is_stock and not is_own, is_own, is_answered)
 
 
-def _own_words(words: str) -> set[str]:
-    return set(_WORD.findall(words)) - _ENGLISH_STOCK
-
-
-def _has_stock_words(words: str, is_english: bool) -> bool:
-    if is_english:
-        return _WORD.search(words) is not None and not _own_words(words)
+def _unusual_words(words: str, lang: str) -> int:
+    """How many are not those of any form. A prompt with no word at all is unusual too."""
+    if lang == "en":
+        found = set(_WORD.findall(words))
+        return len(found - _ENGLISH_STOCK) if any(len(word) > 1 for word in found) else 1
     rest, count = _JAPANESE_STOCK.subn("", words)
-    return count > 0 and not _JAPANESE_CONTENT.search(rest)
+    return len(_JAPANESE_CONTENT.findall(rest)) or int(not count)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from toikake.text.structure.page import Block, Line, has_personal_voice, lines_of
 
 _LEVEL = "(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR!?|FATAL|CRITICAL|SEVERE)"
-_CHOICE = r"[\[(](?:[yY](?:es|ES)?(?:/|\ or\ |,)[nN][oO]?|[nN]/[yY]|はい/いいえ)[^\n\])]{0,24}[\])]"
+_CHOICE = r"[\[(](?:[yY](?:es|ES)?(?:/|\ or\ |,)[nN][oO]?|[nN]/[yY]|はい/いいえ)[^\n)]{0,24}[\])]"
 # Whatever else these lines say, a program wrote them.
 _SURE = rf"""
       \[?\d{{4}}[-/]\d\d[-/]\d\d[T\ ]\d\d:\d\d:\d\d | \[?\d\d:\d\d:\d\d[\].,\ ].{{12}}
@@ -37,11 +37,12 @@ _LIKELY = rf"""
     | SELECT\ .*(?:FROM|,|\*) | (?:FROM|WHERE|UPDATE|INSERT\ INTO|DELETE\ FROM|ORDER\ BY)\ [a-z_]
     | [A-Za-z_$][\w.$>\[\]'"-]{{1,80}}\ [-+:]?=\ (?:\S+$|.*[(\["'_]|.*\ \?\ .*\ :\ )
     | (?:return\ |await\ )?[A-Za-z_$][\w.$:>-]{{1,80}}\(.*\);?$
-    | (?=.*[=(]).*[\w)\]"'];\s*(?://.*)?$ | .*[\w)=>]\ ?\{{$ | [}}\])]++[;,]?$
-    | <[?!/]?[a-zA-Z][^\n]*>$ | "[\w-]+":\ ?\S | //\ | /\*
+    | (?![A-Za-z]+(?:\ [a-z]+){{4}})(?=.*[=(]).*[\w)\]"'];\s*(?://.*)?$
+    | .*[\w)=>]\ ?\{{$ | [}}\])]++[;,]?$
+    | <(?!(?:p|li|h\d|div|b|em|strong)>)[?!/]?[a-zA-Z][^\n]*>$ | "[\w-]+":\ ?\S | //\ | /\*
 """
 _CODE_LINE = re.compile(f"(?P<sure>{_SURE})|{_LIKELY}", re.VERBOSE | re.ASCII)
-_SIGN = re.compile(r"[:;=>{}$\"#/]|[a-z]\(|import |エラー：|警告：|Sub|SELECT")
+_SIGN = re.compile(r"[:;=>{}$\"#/]|[a-z]\(|ERR|WARN|import |エラー：|警告：|Sub|SELECT")
 _STRING = re.compile(r"""'[^'\n]{0,200}'|"[^"\n]{0,200}"|\s(?://|\#).*""")
 _ASKS_PEOPLE = re.compile(
     r"(?i:\b(?:any(?:one|body| ideas?| help)|some(?:one|body)|how (?:to|do|can)|please help"

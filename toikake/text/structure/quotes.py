@@ -109,7 +109,7 @@ def _kind_of_quote(words: str, before: str, asks_elsewhere: bool, reply: bool) -
         if _LABELLED.match(words) or (_MY_QUESTION.search(closing) and not cites):
             return "prose"
         stands_apart = before.rstrip(" ").endswith("\n\n") and words.isascii()
-        if stands_apart and not (_CITES.search(lead_in) or _SHOWS_OUTPUT.search(closing)):
+        if stands_apart and not (cites or _SHOWS_OUTPUT.search(closing)):
             is_own = has_personal_voice(words) or not asks_elsewhere
             return "prose" if is_own and not _TO_YOU.search(words) else "quote"
     return "code" if _SHOWS_OUTPUT.search(closing) else "quote"

@@ -17,6 +17,7 @@ _OPENER = re.compile(
         (?:regards|wishes|thanks|thank\ you|sincerely|faithfully|cheers|best|all\ the\ best|br)
         (?:\ (?:in\ advance|again|so\ much|a\ lot))?[,.!]?)
     | (?P<closing>.{{0,40}}(?:お願い(?:いた|致|申し上げ)?し?ます|敬具|以上です)[。．]?)
+    | (?P<blank>)
     ){SPACE}$""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
@@ -27,6 +28,11 @@ _CONTACT = re.compile(
     r"|\b(?:Inc|Ltd|LLC|GmbH|Corp)\b"
 )
 _NAME = re.compile(r"[-–—~ ]*[A-Z][\w.'’-]*(?:,? (?:[A-Z(][\w.'’()-]*|[|&]|of|de|van|the)){0,6}")
+# With nothing to open it, a signature takes a name or a firm, and a way to reach them.
+_NAMED_BLOCK = re.compile(
+    rf"\n(?:{_NAME.pattern}|[^\nぁ-ん。]{{0,30}}(?:会社|[部課])[^\n。]{{0,20}}){SPACE}\n"
+    r"(?:.{1,80}\n){0,4}?\W{0,3}(?i:tel|phone|mobile|e-?mail|mail|電話|〒|[TMEP]:)"
+)
 _AFTERTHOUGHT = re.compile(
     r"\W*(?:P\.? ?P?\.?S\b|edit\b|update\b|btw\b|by the way|one more|also\b|oh\b|追伸|追記|補足"
     r"|ちなみに)",
@@ -101,6 +107,8 @@ def signatures(page: str) -> Iterator[Block]:
     done = 0
     for opener in _OPENER.finditer(page):
         if opener.end() < done:
+            continue
+        if opener.lastgroup == "blank" and not _NAMED_BLOCK.match(page, opener.end()):
             continue
         following = islice(lines_of(page, opener.end()), _LONGEST)
         lines = list(takewhile(_may_sign, following))

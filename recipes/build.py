@@ -27,8 +27,9 @@ _STRING = re.compile(r'"([\w:.]+)"')  # in a line of labels, whatever might be a
 
 @dataclass(frozen=True)
 class RecipeStage:
-    arguments: list[str]  # of `toikake`
+    arguments: list[str]
     output: Path
+    program: str = "toikake"  # a module, which takes the arguments and `-o OUTPUT`
 
     @property
     def receipt(self) -> Path:
@@ -50,14 +51,15 @@ def read_stages(recipe: Mapping[str, Any], data: Path, build: Path) -> Iterator[
     base: dict[str, Any] = {}
     for stage in recipe["stage"]:
         own = dict(stage)
-        output = build / own.pop("name")
+        output, program = build / own.pop("name"), own.pop("program", "toikake")
         if "command" in own:
             words = own["command"]
         else:
             options = base | recipe.get("every-stage", {}) | own
             words = ["train", recipe["task"], *options.pop("files"), *_flags(options)]
             base = {"base": f"$BUILD/{output.name}"}
-        yield RecipeStage([Template(w).substitute(DATA=data, BUILD=build) for w in words], output)
+        arguments = [Template(word).substitute(DATA=data, BUILD=build) for word in words]
+        yield RecipeStage(arguments, output, program)
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:
@@ -94,7 +96,7 @@ def run_stages(stages: list[RecipeStage]) -> None:
             continue
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.unlink(missing_ok=True)
-        call = ["toikake", *stage.arguments, "-o", str(stage.output)]
+        call = [stage.program, *stage.arguments, "-o", str(stage.output)]
         say(shlex.join(call))
         if subprocess.run([sys.executable, "-m", *call], check=False).returncode:
             raise InputError(f"{stage.output}: the stage failed; a rerun goes on from here")

@@ -7,6 +7,12 @@ from toikake.core.records import Fields, Raw, refused
 from toikake.corpora.formats.json_records import read_json
 from toikake.corpora.sources import InputFile
 
+CANNOT_ANSWER = "CANNOTANSWER"  # DoQA and QuAC end each context with it, as the span for no answer
+
+
+def own_context(context: str) -> str:
+    return context.removesuffix(f" {CANNOT_ANSWER}")
+
 
 def read_squad_questions(source: InputFile, as_posts: bool) -> Iterator[Raw]:
     for raw in read_json(source):
@@ -24,7 +30,7 @@ def read_squad_questions(source: InputFile, as_posts: bool) -> Iterator[Raw]:
 def _questions(article: Fields, as_posts: bool) -> Iterator[Fields]:
     topic = {"topic": article["topic"]} if article.get("topic") else {}
     for paragraph in article["paragraphs"]:
-        context = paragraph["context"]
+        context = own_context(paragraph["context"])
         for qa in paragraph["qas"]:
             if as_posts:
                 texts = {"body": qa["question"], "replies": [{"text": context}]}

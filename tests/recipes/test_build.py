@@ -31,6 +31,8 @@ def test_the_recipes_are_calls_that_toikake_takes(task):
     recipe = tomllib.loads((ROOT / "recipes" / f"{task}.toml").read_text())
     assert recipe["task"] == task
     for stage in read_stages(recipe, Path("data"), Path("build")):
+        if stage.program != "toikake":
+            continue
         command, words = typer.main.get_command(app), [*stage.arguments, "-o", "model"]
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]

@@ -75,6 +75,24 @@ def test_imported_answers_have_no_types_and_are_shown(report, write):
     assert '<mark class="tip">So.</mark>' in html
 
 
+def test_a_reply_is_shown_once_with_each_questions_span(report, post, write):
+    asked = [(text, "how-to", "instruction", 0.9) for text in ("How?", "Why?", "So how?")]
+    result = post(1, "How? Why? So how?", *asked, replies=["Boil it. It is acid. Bye.", "Scrub."])
+    spans = [(0, 20), (9, 20), (0, 20)]
+    for segment, (start, end) in zip(result["segments"], spans, strict=True):
+        segment["answer"] = {"reply": 0, "start": start, "end": end, "score": 0.9}
+    first, _, again = result["segments"]
+    first["answers"] = again["answers"] = [first["answer"], {"reply": 1, "start": 0, "end": 6}]
+    again["repeats"] = 0
+    _, html, _ = report(write([result]))
+    assert re.findall(r"<blockquote.*?>(.*?)</blockquote>", html, re.S) == [
+        '<mark class="tip" data-n="1">Boil it. </mark>'
+        '<mark class="tip" data-n="2">It is acid.</mark> Bye.',
+        '<mark class="tip" data-n="1">Scrub.</mark>',
+    ]
+    assert total(html, "answered") == ["2"]
+
+
 def test_a_large_input_gives_exact_totals_and_a_stated_sample(report, post, write):
     body = "<長い>" * 400 + "なぜ？"
     posts = [

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import toikake
 from toikake.cli.answers_views import answered_view
 from toikake.core.results import parse_answers
-from toikake.tipqa.model.decoding import with_its_list
 from toikake.tipqa.model.limits import MAX_CONTEXT_CHARACTERS, MAX_QUESTION_CHARACTERS
 
 ARTICLE = (
@@ -202,21 +201,6 @@ def test_answering_imports_no_torch():
 def test_of_equal_replies_the_accepted_one_wins():
     post = {"body": KETTLE, "replies": [{"text": REPLY}, {"text": REPLY, "accepted": True}]}
     assert toikake.answer(post, fast=True).answer.reply == 1
-
-
-@pytest.mark.parametrize(
-    ("lines", "kept"),
-    [
-        (["Yes, if you:", "- cover it", "- label it", "Cheers!"], 3),
-        (["Like so:", "boil it", "Cheers!"], 2),
-        (["Like so:"], 1),
-        (["Boil it.", "- a friend"], 1),
-    ],
-)
-def test_an_answer_never_stops_at_a_colon_with_more_to_come(lines, kept):
-    text = "\n".join(lines)
-    sentences = [(text.index(line), text.index(line) + len(line)) for line in lines]
-    assert with_its_list(text, sentences[0], sentences) == (0, sentences[kept - 1][1])
 
 
 @pytest.mark.parametrize(

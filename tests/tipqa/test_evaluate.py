@@ -1,11 +1,10 @@
-import csv
-import io
-
 import pytest
 
 from toikake.tipqa.evaluation.gold import read_gold
 from toikake.tipqa.evaluation.metrics import Prediction, grade
 from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.evaluation.rouge import rouge_l
+from toikake.tipqa.evaluation.statistics import intervals
 
 
 @pytest.mark.parametrize(
@@ -96,30 +95,129 @@ def test_the_shipped_reader_by_condition_and_with_neighbours(command, write, lab
     assert scores["input"]["three replies"]["mixed"]["from the true reply"] == pytest.approx(1 / 3)
 
 
-@pytest.mark.parametrize(("encoding", "delimiter"), [("utf-8-sig", ","), ("cp932", ";")])
-def test_a_sheet_goes_out_as_text_and_its_verdicts_come_back(
-    command, write, squad, tmp_path, encoding, delimiter
-):
-    gold = squad([("合計の式は？", "=SUM(A1:A9) です", "=SUM(A1:A9)"), ("他には？", "なし", None)])
-    theirs, sheet = write([{"q0": "=SUM(A1:A9)", "q1": ""}], "theirs.json"), tmp_path / "s.csv"
-    call = ("evaluate", "answers", gold, "--predictions", theirs, "--sheet", sheet, "--fast")
-    assert command(*call, "--json")[0] == 0
-    assert command(*call)[0] == 2  # it may hold verdicts by now
-    header, *rows = csv.reader(io.StringIO(sheet.read_text(encoding="utf-8-sig")))
-    assert rows[0][header.index("answer")] == "'=SUM(A1:A9)"
+@pytest.mark.parametrize(
+    ("gold", "given", "exact", "f1"),
+    [
+        ("佐藤", "佐藤。", True, 1),
+        ("New York", " new  york", True, 1),
+        ("１９３２年", "1932年", False, 0.2),
+        ("Inc", "Inc.", False, 6 / 7),
+        ("「坊っちゃん」", "坊っちゃん", False, 10 / 12),
+    ],
+)
+def test_text_is_compared_as_jglue_does(gold, given, exact, f1):
+    outcome = grade(GoldQuestion("1", "?", gold, ((0, len(gold)),)), Prediction(given))
+    assert (outcome.exact, outcome.character_f1) == (exact, pytest.approx(f1))
 
-    def judge(*verdicts):
-        for row, verdict in zip(rows, verdicts, strict=True):
-            row[header.index("verdict")] = verdict
-        with sheet.open("w", encoding=encoding, newline="") as file:
-            csv.writer(file, delimiter=delimiter).writerows([header, *rows])
-        return command("evaluate", "answers", "--verdicts", sheet, "--json")
 
-    circle = "○" if encoding == "cp932" else "⭕\ufe0f"
-    judged = judge(circle, " Partly correct", "WRONG", "")[1][0]["judged by a person"]["squad"]
-    assert (judged["theirs"]["correct"], judged["theirs"]["wrong"]) == (0.5, 0.5)
-    assert (judged["whole reply"]["partly correct"], judged["whole reply"]["not judged"]) == (1, 1)
-    assert "s.csv:3: `maybe` is no verdict" in judge("○", "maybe", "", "")[2]
+def test_doqa_is_read_as_it_is_released(command, write, caplog):
+    def dialogue(name, *turns):
+        context = "Soak it overnight. Then boil it. CANNOTANSWER"
+        qas = [
+            {
+                "id": f"C_{name}_q#{turn}",
+                "question": "How?",
+                "answers": [{"text": text, "answer_start": context.find(text)} for text in texts],
+            }
+            for turn, texts in enumerate(turns)
+        ]
+        return {"title": name, "paragraphs": [{"context": context, "qas": qas}]}
+
+    soak, cannot = "Soak it", "CANNOTANSWER"
+    articles = [
+        dialogue("a", [soak, soak, cannot], ["boil it"]),
+        dialogue("b", [cannot]),
+        dialogue("c", [soak, cannot]),
+    ]
+    path = write([{"data": articles}], "doqa.json")
+    questions = read_gold([path])[0].questions
+    assert [gold.answers for gold in questions] == [((0, 7), (0, 7)), (), ()]
+    assert {(gold.context, gold.style) for gold in questions} == {
+        ("Soak it overnight. Then boil it.", "sentences")
+    }
+    assert "left out 1 later turns" in caplog.text
+    theirs = write([{"C_a_q#0": soak, "C_b_q#0": cannot, "C_c_q#0": ""}], "theirs.json")
+    _, [scores], _ = command(
+        "evaluate", "answers", path, "--predictions", theirs, "--fast", "--json"
+    )
+    assert scores["all"]["theirs"]["EM"] == 1
+
+
+def test_a_span_is_found_whatever_a_tokenizer_did_to_it(command, write, squad):
+    gold = squad([("何？", "答えは ＡＢＣ ｶﾞｽ です。", "ＡＢＣ ｶﾞｽ")])
+    theirs = write([{"q0": "abcガ ス"}], "theirs.json")
+    _, [scores], _ = command(
+        "evaluate", "answers", gold, "--predictions", theirs, "--fast", "--json"
+    )
+    assert scores["all"]["theirs"]["overlap F1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "expected"),
+    [
+        ("Police killed the gunman.", "police kill the gunman", 0.75),
+        ("the gunman kill police", "police killed the gunman", 0.5),
+        ("酢で洗う。", "クエン酸で洗う", 4 / 7),
+        ("!", "?", 0),
+    ],
+)
+def test_rouge_l(answer, reference, expected):
+    assert rouge_l(answer, reference) == pytest.approx(expected)
+
+
+def test_free_text_is_scored_by_meaning_and_never_called_correct(command, write, squad):
+    tip = "Keep the beans in an airtight jar, and do not put them in the freezer."
+    gold = squad([("How should I store coffee?", f"Hi. {tip}", tip)])
+    texts = {
+        "reworded": "Use a sealed container and avoid freezing them.",
+        "copied": "Do not keep the beans in an airtight jar, and put them in the freezer.",
+    }
+    options = [f"--predictions={write([{'q0': t}], f'{name}.json')}" for name, t in texts.items()]
+    _, [scores], _ = command("evaluate", "answers", gold, *options, "--json")
+    reworded, copied = (scores["free text, answerable"][name] for name in texts)
+    assert reworded["ROUGE-L"] < 0.3 < 0.8 < copied["ROUGE-L"]
+    assert copied["meaning"] < 0.2 < 0.6 < reworded["meaning"]
+    assert [scores["all"]["copied"][name] for name in ("overlap F1", "correct", "wrong")] == [
+        None
+    ] * 3
+    assert scores["all"]["whole reply"]["correct"] == 1
+
+
+def test_an_interval_is_as_wide_as_theory_says_and_wider_for_questions_that_go_together():
+    values = {"F1": {"a": [1.0] * 50 + [0.0] * 50}}
+    apart = intervals(values, range(100))["95% intervals"]["F1: a"]
+    assert apart == pytest.approx({"mean": 0.5, "low": 0.402, "high": 0.598}, abs=0.011)
+    assert intervals(values, [n // 10 for n in range(100)])["95% intervals"]["F1: a"]["low"] < 0.3
+
+
+def test_a_paired_test_sees_a_small_steady_lead_and_none_between_equals():
+    base = [n / 40 for n in range(30)]
+    systems = {"a": [value + 0.01 for value in base], "b": base, "c": base}
+    tests = intervals({"F1": systems}, range(30))["paired tests"]
+    assert (tests["F1: a − b"]["p"] < 0.001, tests["F1: b − c"]["p"]) == (True, 1)
+
+
+def test_a_thread_is_scored_on_the_reply_that_is_chosen(command, write):
+    tip = "Boil white vinegar in the kettle, and the limescale comes right off."
+    segment = {"field": "body", "start": 0, "end": 26}
+    segment["answers"] = [{"reply": 1, "start": 0, "end": len(tip)}]
+    post = {
+        "body": "How do I descale a kettle?",
+        "replies": ["Same here!", tip],
+        "segments": [segment],
+    }
+    _, [scores], _ = command(
+        "evaluate", "answers", write([post]), "--in-thread", "--fast", "--json"
+    )
+    assert (scores["all"]["mixed"]["n"], scores["no answer"]["mixed"]["unanswered"]) == (2, 1)
+    assert [row["overlap F1"] for row in scores["in the thread"].values()] == [1, 0]
+
+
+def test_a_reader_can_be_made_to_answer(command, squad):
+    gold = squad([("富士山の高さは？", "橋は1932年に佐藤健一が設計した。", None)])
+    for options, recall in (((), 1), (("--always-answer",), 0)):
+        _, [scores], _ = command("evaluate", "answers", gold, "--fast", "--json", *options)
+        assert scores["no answer"]["mixed"]["recall"] == recall
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,12 @@ def test_topics_and_keywords(selection, objection):
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("a\nb\n\nc", ["a\nb", "c"]), ("a\r\nb\r\n \r\nc", ["a\r\nb", "c"]), ("a\nb\n\n", ["a", "b"])],
+    [
+        ("a\nb\n\nc", ["a\nb", "c"]),
+        ("a\r\nb\r\n \r\nc", ["a\r\nb", "c"]),
+        ("a\nb\n\n", ["a\nb"]),
+        ("```\na\n\nb\n```\n\nc", ["```\na\n\nb\n```", "c"]),
+    ],
 )
 def test_paragraphs(text, expected):
     assert [text[start:end] for start, end in paragraphs(text)] == expected
@@ -61,14 +66,26 @@ def test_labelled_posts_keep_their_answers_in_all_conditions(command, write, lab
     assert sets["simple-question"][0].context == labelled()["replies"][0]["text"]
     assert (sets["simple-both"][0].question, sets["simple-both"][0].context) == (
         "どう取りますか？",
-        tip,
+        labelled()["replies"][0]["text"],  # it has no paragraph breaks
     )
     status, _, err = command("export", "tips", posts, "-o", tmp_path / "set")
     assert (status, "exists" in err) == (1, True)
 
 
+def test_a_simple_context_is_the_paragraph_around_the_gold_answer(
+    command, write, labelled, tmp_path
+):
+    paragraph = "こんにちは。\nクエン酸を入れて沸かすと取れます。\n私は毎月やります。"
+    posts = write([labelled(reply=f"{paragraph}\n\n塊に害はありません。")])
+    assert command("export", "tips", posts, "-o", tmp_path)[0] == 0
+    assert read(tmp_path)["simple-context"][0].context == paragraph
+
+
 def test_a_raw_post_gets_the_closest_paragraph_and_no_gold(command, write, tmp_path):
-    replies = ["短い", "応援しています。\n面接の服装はスーツが無難です。\n頑張ってください。"]
+    replies = [
+        "短い",
+        "＞面接の服装は何がいいですか？\n\n面接の服装はスーツが無難です。\n\n頑張ってください。",
+    ]
     posts = write([{"body": "大学生です。面接の服装は何がいいですか？", "replies": replies}])
     assert command("export", "tips", posts, "--fast", "-o", tmp_path)[0] == 0
     [gold] = read(tmp_path)["simple-both"]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from toikake.core.manifest import read_manifest
 from toikake.core.models import shipped_model
 from toikake.encoder.vocabulary import load_vocabulary
+from toikake.segmenter.model.sentences import load_splitter
 from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.heads import INSETS
 from toikake.tipqa.model.windows import Tokens, slide, tokenize
@@ -29,7 +30,7 @@ def test_windows_cover_every_token_and_overlap(length):
 def test_a_phrase_that_ends_inside_a_token_is_labelled_to_the_character(vocabulary):
     context = "橋は1932年に完成した。"
     gold = GoldQuestion("1", "いつ？", context, ((2, 7),), "phrase")
-    [example] = ExampleMaker(vocabulary, lambda text: [], random.Random(0)).epoch([gold])
+    [example] = ExampleMaker(vocabulary, load_splitter(), random.Random(0)).epoch([gold])
     spans = tokenize(vocabulary, context).spans
     (first, lead), (last, trail) = (divmod(edge, INSETS) for edge in example.edges)
     assert trail == 1

@@ -15,8 +15,9 @@ from toikake.corpora.finding import find_files
 from toikake.corpora.labelled import joined_records
 from toikake.encoder.job import data_name
 from toikake.text.posts import whole_text
-from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.evaluation.questions import GoldQuestion, GoldThread
 from toikake.tipqa.evaluation.squad import is_squad, read_squad
+from toikake.tipqa.model.limits import MAX_QUESTION_CHARACTERS
 
 PREDICTED = "its answers have scores, so they may be predictions that nobody has corrected"
 
@@ -25,8 +26,12 @@ PREDICTED = "its answers have scores, so they may be predictions that nobody has
 class GoldFile:
     path: Path
     questions: list[GoldQuestion]
-    posts: list[Post]  # where the questions came from posts
+    threads: list[GoldThread]  # where the questions came from posts
     sampled: bool = False
+
+    @property
+    def posts(self) -> list[Post]:
+        return [thread.post for thread in self.threads]
 
     @property
     def name(self) -> str:
@@ -42,7 +47,7 @@ def read_gold(
     for name in map(str, given):
         sized = None if Path(name).exists() else re.fullmatch(r"(.+):([1-9]\d*)", name)
         for path in find_files([sized[1] if sized else name]).files:
-            questions, posts = (
+            questions, threads = (
                 (read_squad(path), []) if is_squad(path) else _read_posts(path, texts)
             )
             if not questions:
@@ -52,8 +57,8 @@ def read_gold(
                     questions, min(int(sized[2]), len(questions))
                 )
                 drawn = {question.post for question in questions}
-                posts = [post for post in posts if whole_text(post) in drawn]
-            files.append(GoldFile(path, questions, posts, bool(sized)))
+                threads = [thread for thread in threads if whole_text(thread.post) in drawn]
+            files.append(GoldFile(path, questions, threads, bool(sized)))
     return files
 
 
@@ -62,7 +67,7 @@ def best_reply(post: Post) -> int:
 
 
 def post_questions(post: Post, segments: Sequence[Mapping[str, Any]] | None) -> list[GoldQuestion]:
-    """One for each segment, or for a post that is not segmented, the whole post as one."""
+    """One for each segment and labelled reply. A post that is not segmented is one question."""
     text = whole_text(post)
     topic = None if post.topic is None else str(post.topic)
     if not post.replies:
@@ -84,51 +89,73 @@ def holds_predictions(post: Mapping[str, Any]) -> bool:
     return any(isinstance(answer, Mapping) and "score" in answer for answer in answers)
 
 
-def _read_posts(path: Path, texts: Sequence[Path]) -> tuple[list[GoldQuestion], list[Post]]:
-    questions, posts, predicted = [], [], False
+def _read_posts(path: Path, texts: Sequence[Path]) -> tuple[list[GoldQuestion], list[GoldThread]]:
+    questions, threads, predicted = [], [], False
     for position, (place, fields) in enumerate(joined_records([path], texts), 1):
         try:
-            posts.append(as_post(fields, position))
-            questions += post_questions(posts[-1], fields.get("segments"))
+            post = as_post(fields, position)
+            questions += post_questions(post, fields.get("segments"))
         except RecordError as error:
             raise InputError(f"{place}: {error}") from error
-        predicted = predicted or (bool(posts[-1].replies) and holds_predictions(fields))
+        if post.replies:
+            threads.append(_thread(post, fields.get("segments")))
+            predicted = predicted or holds_predictions(fields)
     if predicted:
         logging.getLogger("toikake").warning(f"{path}: {PREDICTED}")
-    return questions, posts
+    return questions, threads
+
+
+def _thread(post: Post, segments: Sequence[Mapping[str, Any]] | None) -> GoldThread:
+    """Of segments that `post_questions` has accepted."""
+    if segments is None:
+        return GoldThread(post, (post.title or post.body[:MAX_QUESTION_CHARACTERS],), ({},))
+    questions = tuple(_field(post, one)[one["start"] : one["end"]] for one in segments)
+    return GoldThread(post, questions, tuple(_labels(post, segment) for segment in segments))
 
 
 def _segment_questions(
     post: Post, segments: Sequence[Mapping[str, Any]], text: str, topic: str | None
 ) -> Iterator[GoldQuestion]:
     for index, segment in enumerate(segments):
-        field = {"title": post.title, "body": post.body}[segment["field"]]
+        field = _field(post, segment)
         span = _checked(field, segment["start"], segment["end"])
-        reply, answers = _answers(post, segment)
-        yield GoldQuestion(
-            id=f"{post.id}-{index}",
-            question=field[slice(*span)],
-            context=post.replies[reply].text,
-            answers=answers,
-            post=text,
-            core=field[slice(*_checked(field, *segment.get("core") or span))],
-            topic=topic,
-            category=segment.get("category"),
-        )
+        labels = _labels(post, segment)
+        for reply in labels or [best_reply(post)]:
+            yield GoldQuestion(
+                id=f"{post.id}-{index}" + (f"-{reply}" if len(labels) > 1 else ""),
+                question=field[slice(*span)],
+                context=post.replies[reply].text,
+                answers=labels.get(reply),
+                post=text,
+                core=field[slice(*_checked(field, *segment.get("core") or span))],
+                topic=topic,
+                category=segment.get("category"),
+            )
 
 
-def _answers(post: Post, segment: Mapping[str, Any]) -> tuple[int, tuple[Span, ...] | None]:
-    """A label is null, [start, end] in the first reply, or an answer as `toikake answer` writes."""
-    if "answer" not in segment:
-        return best_reply(post), None
-    match segment["answer"]:
-        case None:
-            return 0, ()
-        case {"start": start, "end": end} as answer:
-            reply = answer.get("reply") or 0
-        case span:
-            reply, (start, end) = 0, span
-    return reply, (_checked(post.replies[reply].text, start, end),)
+def _field(post: Post, segment: Mapping[str, Any]) -> str:
+    return {"title": post.title, "body": post.body}[segment["field"]]
+
+
+def _labels(post: Post, segment: Mapping[str, Any]) -> dict[int, tuple[Span, ...]]:
+    """`answer` tells of one reply. `answers` names every reply that answers, so it tells of all."""
+    labels: dict[int, tuple[Span, ...]] = {}
+    if "answer" in segment:
+        given = [segment["answer"]]
+    elif segment.get("answers") is not None:
+        given, labels = segment["answers"], dict.fromkeys(range(len(post.replies)), ())
+    else:
+        given = []
+    for answer in given:
+        match answer:
+            case None:
+                return {0: ()}
+            case {"start": start, "end": end}:
+                reply = answer.get("reply") or 0
+            case span:
+                reply, (start, end) = 0, span
+        labels[reply] = (*labels.get(reply, ()), _checked(post.replies[reply].text, start, end))
+    return labels
 
 
 def _checked(text: str, start: int, end: int) -> Span:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from toikake.core.scores import mean
 from toikake.core.segments import Span
-from toikake.text.normal import normalise
 from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.evaluation.statistics import Row
 from toikake.tipqa.model.decoding import CORRECT_OVERLAP
 
 LEVELS = CORRECT, PARTLY_CORRECT, WRONG = "correct", "partly correct", "wrong"
 
-Row = dict[str, float | None]
+_WRITTEN_SHARE = 0.05  # of a system's answers; fewer that are not in their contexts are slips
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,10 @@ class Prediction:
     text: str = ""  # empty for no answer
     span: Span | None = None  # None too for text that is not in the context
     score: float | None = None
+
+    @property
+    def is_written(self) -> bool:
+        return bool(self.text) and self.span is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +48,19 @@ def grade(gold: GoldQuestion, predicted: Prediction) -> Outcome:
         return Outcome(gold, predicted, agreed, float(agreed), float(agreed))
     text = _normalised(predicted.text)
     texts = [_normalised(gold.context[start:end]) for start, end in gold.answers]
-    overlap = characters = max(character_f1(text, wanted) for wanted in texts)
-    if predicted.span:
-        overlap = max(overlap_f1(predicted.span, span) for span in gold.answers)
+    characters = max(character_f1(text, wanted) for wanted in texts)
+    overlap = best_overlap(predicted.span, gold.answers)
     return Outcome(gold, predicted, text in texts, characters, overlap)
+
+
+def writes_freely(outcomes: Sequence[Outcome]) -> bool:
+    """Whether a system writes its answers, so that where they lie cannot tell if they are right."""
+    written = mean(one.predicted.is_written for one in outcomes if one.predicted.text)
+    return (written or 0) >= _WRITTEN_SHARE
+
+
+def best_overlap(span: Span | None, answers: Sequence[Span]) -> float:
+    return max((overlap_f1(span, answer) for answer in answers if span), default=0.0)
 
 
 def overlap_f1(left: Span, right: Span) -> float:
@@ -61,14 +74,20 @@ def character_f1(left: str, right: str) -> float:
     return 2 * shared / (len(left) + len(right)) if shared else float(left == right)
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Row:
+def measured(outcomes: Sequence[Outcome], is_free: bool) -> dict[str, list[float]]:
+    """Each measure's value for each outcome. Free text has none of those that go by position."""
+    placed = () if is_free else outcomes
     return {
-        "n": len(outcomes),
-        "EM": mean(outcome.exact for outcome in outcomes),
-        "char F1": mean(outcome.character_f1 for outcome in outcomes),
-        "overlap F1": mean(outcome.overlap_f1 for outcome in outcomes),
-        **level_shares([outcome.level for outcome in outcomes]),
+        "EM": [outcome.exact for outcome in outcomes],
+        "char F1": [outcome.character_f1 for outcome in outcomes],
+        "overlap F1": [outcome.overlap_f1 for outcome in placed],
+        **{level: [outcome.level == level for outcome in placed] for level in LEVELS},
     }
+
+
+def summarise(outcomes: Sequence[Outcome], is_free: bool = False) -> Row:
+    means = {name: mean(values) for name, values in measured(outcomes, is_free).items()}
+    return {"n": len(outcomes), **means}
 
 
 def no_answer_scores(outcomes: Sequence[Outcome]) -> Row:
@@ -82,9 +101,6 @@ def no_answer_scores(outcomes: Sequence[Outcome]) -> Row:
     }
 
 
-def level_shares(levels: Sequence[str]) -> Row:
-    return {name: mean(level == name for level in levels) for name in LEVELS}
-
-
 def _normalised(text: str) -> str:
-    return " ".join(normalise(text).split()).rstrip("。.")
+    """As JGLUE's script does, which leaves width and all other marks as they are."""
+    return " ".join(text.lower().rstrip("。").split())

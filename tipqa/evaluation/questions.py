@@ -2,10 +2,11 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from toikake.core.post import Post
 from toikake.core.segments import Span, Style
 
 Regime = Literal["factoid", "tip", "mixed"]  # trained on phrases, on sentences, or on both
@@ -18,7 +19,7 @@ class GoldQuestion:
     context: str
     answers: tuple[Span, ...] | None  # each is right; () if unanswered, None if nobody looked
     style: Style = "sentences"
-    related: bool = True  # false where the context is a reply to some other post
+    related: bool | None = True  # false where the context is a reply to some other post
     post: str = ""  # the text of the whole post, where the question came from one
     core: str = ""  # the sentence that asks
     topic: str | None = None
@@ -27,6 +28,16 @@ class GoldQuestion:
     @property
     def answer_text(self) -> str:
         return self.context[slice(*self.answers[0])] if self.answers else ""
+
+
+@dataclass(frozen=True, slots=True)
+class GoldThread:
+    """A post with its questions, and for each what is known of the replies."""
+
+    post: Post
+    questions: tuple[str, ...]
+    # By reply: the spans that answer, or () for none. A reply that nobody looked at is absent.
+    answers: tuple[Mapping[int, tuple[Span, ...]], ...]
 
 
 class Neighbours:

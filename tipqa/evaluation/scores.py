@@ -1,49 +1,70 @@
 """Scores of several systems in several conditions, beside the whole reply as a baseline."""
 
-import random
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from toikake.core.post import Post, Reply
 from toikake.core.scores import WORST, Mistake, mean, worst_errors
-from toikake.segmenter.model.pipeline import Segmenter
-from toikake.tipqa.evaluation.gold import post_questions
 from toikake.tipqa.evaluation.metrics import (
+    CORRECT,
     PARTLY_CORRECT,
     WRONG,
     Outcome,
     Prediction,
-    Row,
     grade,
+    measured,
     no_answer_scores,
     summarise,
+    writes_freely,
 )
-from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
-from toikake.tipqa.evaluation.systems import BASELINE, System
-from toikake.tipqa.model.reader import Reader
+from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.evaluation.rouge import rouge_l
+from toikake.tipqa.evaluation.statistics import Row, Values, intervals
 
 Answers = Mapping[str, Sequence[tuple[GoldQuestion, Prediction]]]  # by system
+# For each answer and gold answer, how far they say the same; nothing if it cannot tell.
+Meaning = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 
-def condition_scores(answers: Answers) -> dict[str, Any]:
+def condition_scores(answers: Answers, meaning: Meaning | None = None) -> dict[str, Any]:
     """The tables of one condition. `confusion` and `errors` are the first system's."""
     outcomes = {
         system: [grade(*pair) for pair in pairs if pair[0].answers is not None]
         for system, pairs in answers.items()
     }
-    first = next(iter(outcomes.values()))
+    free = {system for system, own in outcomes.items() if writes_freely(own)}
+    placed = {system: own for system, own in outcomes.items() if system not in free}
+    first_system, first = next(iter(outcomes.items()))
     scores: dict[str, Any] = {
-        "all": {system: summarise(own) for system, own in outcomes.items()},
-        "answerable": {system: summarise(_answerable(own)) for system, own in outcomes.items()},
+        "all": {name: summarise(own, name in free) for name, own in outcomes.items()},
+        "answerable": {
+            name: summarise(_answerable(own), name in free) for name, own in outcomes.items()
+        },
         "no answer": {system: no_answer_scores(own) for system, own in outcomes.items()},
     }
+    chief = ("EM", "char F1") if first[0].gold.style == "phrase" else ("overlap F1", CORRECT)
+    values = {system: measured(own, is_free=False) for system, own in placed.items()}
+    compared: dict[str, Mapping[str, Values]] = {
+        measure: {system: own[measure] for system, own in values.items()} for measure in chief
+    }
+    if free:
+        written = _free_text(outcomes, meaning)
+        scores["free text, answerable"] = {
+            system: {
+                measure: mean(value for value in own[system] if value is not None)
+                for measure, own in written.items()
+            }
+            for system in outcomes
+        }
+        compared |= written
+    scores |= intervals(compared, [outcome.gold.post or outcome.gold.context for outcome in first])
     if any(outcome.gold.category for outcome in first):
-        scores["overlap F1 by category"] = _grouped(outcomes, "category", "overlap F1")
+        scores["overlap F1 by category"] = _grouped(placed, "category", "overlap F1")
     if any(outcome.gold.topic for outcome in first):
-        answerable = {system: _answerable(own) for system, own in outcomes.items()}
-        scores["answerable and correct, by topic"] = _grouped(answerable, "topic", "correct")
-    return scores | {"confusion": _confusion(first), "errors": _errors(first)}
+        answerable = {system: _answerable(own) for system, own in placed.items()}
+        scores["answerable and correct, by topic"] = _grouped(answerable, "topic", CORRECT)
+    errors = [] if first_system in free else _errors(first)
+    return scores | {"confusion": _confusion(first), "errors": errors}
 
 
 def overview(conditions: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -61,45 +82,31 @@ def overview(conditions: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     return {**by_condition, **conditions}
 
 
-def neighbour_nulls(
-    questions: Sequence[GoldQuestion], systems: Mapping[str, System], seed: int
-) -> dict[str, Row]:
-    """How often a reply to another post of the same topic is given no answer."""
-    neighbours = Neighbours(questions, random.Random(seed))
-    others = [other for question in questions for other in neighbours.draw(question)]
-    return {
-        name: {"n": len(others), "null": mean(not system(other).text for other in others)}
-        for name, system in systems.items()
+def _free_text(
+    outcomes: Mapping[str, Sequence[Outcome]], meaning: Meaning | None
+) -> dict[str, dict[str, Values]]:
+    """Each measure of each system's answers, against the gold answer that suits it best."""
+    cases = {
+        (one.predicted.text, one.gold.context[start:end])
+        for own in outcomes.values()
+        for one in own
+        for start, end in one.gold.answers or ()
+        if one.predicted.text
     }
+    listed = sorted(cases)
+    measures = {"ROUGE-L": [rouge_l(answer, gold) for answer, gold in listed]}
+    if meaning and (meant := meaning(listed)):
+        measures["meaning"] = meant
 
+    def best(one: Outcome, values: Mapping[tuple[str, str], float]) -> float | None:
+        golds = (one.gold.context[start:end] for start, end in one.gold.answers or ())
+        own = (values.get((one.predicted.text, gold), 0.0) for gold in golds)
+        return max(own, default=None)
 
-def reply_choice(
-    posts: Sequence[Post], readers: Mapping[str, Reader], segmenter: Segmenter, seed: int
-) -> dict[str, Row]:
-    """Segment each post and answer it from its reply, shuffled with two others of its topic."""
-    rng = random.Random(seed)
-    replied = [post for post in posts if post.replies]
-    wholes = [post_questions(post, None)[0] for post in replied]
-    neighbours = Neighbours(wholes, rng)
-    picks: dict[str, list[bool | None]] = {name: [] for name in (*readers, BASELINE)}
-    for post, whole in zip(replied, wholes, strict=True):
-        replies = [whole.context, *(other.context for other in neighbours.draw(whole, 2))]
-        if len(replies) < 3:
-            continue
-        rng.shuffle(replies)
-        true = replies.index(whole.context)
-        questions = [segment.text for segment in segmenter.segment(post).segments]
-        picks[BASELINE] += [true == 0] * len(questions)  # it takes the first
-        for name, reader in readers.items():
-            answers = reader.answer_all(questions, whole.post, list(map(Reply, replies)))
-            picks[name] += [answer.reply == true if answer else None for answer in answers]
+    by_case = {name: dict(zip(listed, own, strict=True)) for name, own in measures.items()}
     return {
-        name: {
-            "n": len(own),
-            "answered": mean(pick is not None for pick in own),
-            "from the true reply": mean(pick for pick in own if pick is not None),
-        }
-        for name, own in picks.items()
+        name: {system: [best(one, values) for one in own] for system, own in outcomes.items()}
+        for name, values in by_case.items()
     }
 
 

@@ -1,6 +1,7 @@
 """Whatever answers questions, for scoring: a reader, a baseline, or another system's file."""
 
 import json
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from toikake.core.errors import InputError, RecordError
 from toikake.core.segments import Style
 from toikake.corpora.formats.json_records import read_json
+from toikake.corpora.formats.squad import CANNOT_ANSWER
 from toikake.corpora.sources import Watch, open_source
-from toikake.tipqa.evaluation.metrics import Prediction, overlap_f1
+from toikake.tipqa.evaluation.metrics import Prediction, best_overlap
 from toikake.tipqa.evaluation.questions import GoldQuestion
 from toikake.tipqa.model.reader import Reader
 
@@ -49,11 +51,13 @@ def file_system(path: Path) -> System:
             case None:
                 return Prediction()
             case str(text):
-                return _locate(gold, text.strip())
-            case {"text": str(text), "start": int(start)} if gold.context.startswith(text, start):
+                return _locate(gold, text)
+            case {"text": str(text), "start": int(start)} if text and gold.context.startswith(
+                text, start
+            ):
                 return Prediction(text, (start, start + len(text)))
             case {"text": str(text)}:
-                return _locate(gold, text.strip())
+                return _locate(gold, text)
             case other:
                 shown = json.dumps(other, ensure_ascii=False)[:40]
                 raise InputError(f"{path}: {gold.id} has {shown}; give the answer's text, or null")
@@ -81,13 +85,27 @@ def _read_answers(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _locate(gold: GoldQuestion, text: str) -> Prediction:
-    """Text without offsets is taken where it does best, since nobody can tell which was meant."""
-    places, start = [], gold.context.find(text) if text else -1
+    """Text without offsets is taken where it does best, since nobody can tell which was meant.
+
+    Tokenizers change width, case and spacing, so those do not count.
+    """
+    if text.strip() in ("", CANNOT_ANSWER):
+        return Prediction()
+    wanted, (context, origins) = _letters(text)[0], _letters(gold.context)
+    places, start = [], context.find(wanted)
     while start >= 0:
-        places.append((start, start + len(text)))
-        start = gold.context.find(text, start + 1)
+        places.append((origins[start], origins[start + len(wanted) - 1] + 1))
+        start = context.find(wanted, start + 1)
+    best = max(places, key=lambda place: best_overlap(place, gold.answers or ()), default=None)
+    return Prediction(text, best)
 
-    def merit(place: tuple[int, int]) -> float:
-        return max((overlap_f1(place, span) for span in gold.answers or ()), default=0)
 
-    return Prediction(text, max(places, key=merit, default=None))
+def _letters(text: str) -> tuple[str, list[int]]:
+    """The text without spaces, decomposed and in lower case, and the offset of each letter."""
+    letters = [
+        (letter, offset)
+        for offset, character in enumerate(text)
+        for letter in unicodedata.normalize("NFKD", character).lower()
+        if not letter.isspace()
+    ]
+    return "".join(letter for letter, _ in letters), [offset for _, offset in letters]

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from toikake.core.post import Post
 from toikake.core.segments import Span
+from toikake.text.blocks import own_words
 from toikake.text.language import detect_language
 from toikake.text.normal import folded
 from toikake.text.posts import whole_text
+from toikake.text.verbatim import hide_verbatim
 from toikake.text.words import CONTENT, TOPIC, split_words
 from toikake.tipqa.evaluation.questions import GoldQuestion
 
@@ -58,9 +60,9 @@ def in_conditions(first: GoldQuestion) -> dict[str, GoldQuestion]:
 
 
 def paragraphs(text: str) -> list[Span]:
-    """The runs of lines between blank lines, or where there are none, the lines."""
-    between = _BLANK_LINE if _BLANK_LINE.search(text.strip()) else re.compile("\n")
-    edges = [0, *(match.end() for match in between.finditer(text)), len(text)]
+    """What lies between blank lines outside code. A text without any is one paragraph."""
+    blanks = _BLANK_LINE.finditer(hide_verbatim(text).text)
+    edges = [0, *(blank.end() for blank in blanks), len(text)]
     return [
         (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()))
         for start, end in pairwise(edges)
@@ -77,11 +79,13 @@ def _simple_context(gold: GoldQuestion) -> Span:
         ]
         return min([low, *edges]), max([high, *edges])
     lang = detect_language("", gold.post)
-    asked = _words(gold.question, lang)
+    asked, posted = _words(gold.question, lang), _words(gold.post, lang)
+    said = own_words(gold.context, keep_code=True, reply=True)
 
-    def closeness(span: Span) -> float:
-        words = _words(gold.context[slice(*span)], lang)
-        return len(asked & words) / (len(asked | words) or 1)
+    def closeness(span: Span) -> tuple[bool, int, int]:
+        """A paragraph that only quotes or restates the question adds no word of its own."""
+        words = _words(said[slice(*span)], lang)
+        return bool(words - posted), len(asked & words), len(words)
 
     return max(spans, key=closeness, default=(0, 0))
 

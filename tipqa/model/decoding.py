@@ -1,15 +1,12 @@
 """From one window's token vectors to a span of characters."""
 
-import re
-from bisect import bisect_left
-from itertools import takewhile
-
 import numpy as np
 
 from toikake.core.segments import Span
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, softmax
 from toikake.tipqa.model.heads import FIRST, INSETS, INSIDE, LAST, MAX_SENTENCES, sentence_ranges
+from toikake.tipqa.model.layout import Layout
 from toikake.tipqa.model.windows import Tokens
 
 CORRECT_OVERLAP = 0.5  # the overlap F1 from which an answer counts as correct
@@ -18,7 +15,6 @@ _MAX_PHRASE_TOKENS = 40  # anything longer is a sentence
 # Only the likeliest starts and runs are weighed against each other, which bounds the work.
 _EDGES_KEPT, _SPANS_KEPT = 12, 64
 _CORRECT_BONUS = 0.5  # beside its overlap, for a run that would count as correct
-_LIST_ITEM = re.compile(r"[-*•・①-⑳]|\d{1,2}[.)．）]")
 
 
 def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Span, float]:
@@ -41,21 +37,26 @@ def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Spa
 
 
 def best_sentences(
-    model: Transformer, vectors: Array, tokens: Tokens, sentences: list[Span]
-) -> tuple[Span, float]:
+    model: Transformer, vectors: Array, tokens: Tokens, layout: Layout
+) -> tuple[Span, float] | None:
     """The run of sentences that is expected to score best, and its expected overlap F1.
 
     Where the model wavers between two runs, this takes what they share or what joins them,
-    which is nearer the truth on average than the likelier of the two.
+    which is nearer the truth on average than the likelier of the two. None if no sentence here can
+    be an answer.
     """
-    ranges = sentence_ranges(tokens, sentences)
+    ranges = sentence_ranges(tokens, layout.sentences)
+    if layout.barred.issuperset(ranges):
+        return None
     rows = [
         np.concatenate([vectors[start:end].mean(0), vectors[start], vectors[end - 1]])
         for start, end in ranges.values()
     ]
     logits = model.head("sentences", np.stack(rows))
     first, last = np.triu_indices(len(rows))
-    first, last = first[last - first < MAX_SENTENCES], last[last - first < MAX_SENTENCES]
+    barred = np.cumsum([0, *(sentence in layout.barred for sentence in ranges)])
+    allowed = (last - first < MAX_SENTENCES) & (barred[last + 1] == barred[first])
+    first, last = first[allowed], last[allowed]
     through = np.concatenate([[0], logits[:, INSIDE].cumsum()])
     chances = softmax(
         logits[first, FIRST] + logits[last, LAST] + through[last + 1] - through[first]
@@ -66,15 +67,4 @@ def best_sentences(
     shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
     overlaps = 2 * shared / np.add.outer(ends - starts, ends - starts)
     best = ((overlaps + _CORRECT_BONUS * (overlaps >= CORRECT_OVERLAP)) @ chances[kept]).argmax()
-    span = int(starts[best]), int(ends[best])
-    return with_its_list(tokens.text, span, sentences), float(overlaps[best] @ chances[kept])
-
-
-def with_its_list(text: str, span: Span, sentences: list[Span]) -> Span:
-    """An answer that ends in a colon takes what that announces: one sentence, or a list."""
-    start, end = span
-    if text[end - 1] not in ":：":
-        return span
-    following = sentences[bisect_left(sentences, (end, end)) :][:MAX_SENTENCES]
-    items = list(takewhile(lambda sentence: _LIST_ITEM.match(text, sentence[0]), following))
-    return start, (items or following[:1] or [span])[-1][1]
+    return (int(starts[best]), int(ends[best])), float(overlaps[best] @ chances[kept])

@@ -1,10 +1,11 @@
 """The span reader: the answer to a question in a context, or in a post's replies, or none."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -18,9 +19,21 @@ from toikake.encoder.runtime import Transformer, load_transformer
 from toikake.segmenter.model.sentences import Splitter, load_splitter
 from toikake.text.asking import asks
 from toikake.text.language import detect_language
+from toikake.tipqa.model.choice import (
+    Candidate,
+    Choice,
+    Signals,
+    bounded,
+    places,
+    reader_signals,
+    site_signals,
+    weigh,
+)
 from toikake.tipqa.model.decoding import best_phrase, best_sentences
 from toikake.tipqa.model.heads import ANSWERED, PHRASE, RELATED, TASK, token_range
+from toikake.tipqa.model.layout import Layout, lay_out
 from toikake.tipqa.model.limits import check_size
+from toikake.tipqa.model.whole import Widener
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
     OVERLAP_TOKENS,
@@ -32,8 +45,7 @@ from toikake.tipqa.model.windows import (
     tokenize,
 )
 
-_POST_SHARE = 0.5  # of a reply's relatedness; the rest is told from the question alone
-_ACCEPTED_LEAD = 0.05  # good replies all score near 1; among those, the asker knows best
+THREAD = "thread"  # beside the styles, the name of the threshold for a post's replies
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +53,13 @@ class Answer:
     start: int
     end: int
     text: str
-    score: float  # the probability that the context answers; 1 - score is the no-answer score
+    score: float  # the probability that this text answers the question
     reply: int | None = None  # an index into the post's replies
 
 
 @dataclass(frozen=True, slots=True)
-class BestSpan:
-    """The best span of a context, before it is decided whether that is an answer."""
+class _Reading:
+    """What one window gave."""
 
     span: Span
     style: Style  # the context's own, whichever was asked for
@@ -56,21 +68,23 @@ class BestSpan:
     confidence: float  # in this span, if it does
 
     @property
-    def score(self) -> float:
-        return float(np.exp(-np.logaddexp(0, -self.related) - np.logaddexp(0, -self.answered)))
+    def rank(self) -> float:
+        score = float(np.exp(-np.logaddexp(0, -self.related) - np.logaddexp(0, -self.answered)))
+        # A run's confidence mostly tells how few sentences there were to choose from.
+        return score * (self.confidence if self.style == "phrase" else 1)
 
 
 @dataclass(frozen=True)
-class Context:
+class _Context:
     """A text that is prepared once, however many questions it is asked."""
 
-    text: str
-    windows: list[Tokens]
-    splitter: Splitter
+    layout: Layout
+    tokens: Tokens
+    widener: Widener
 
-    @cached_property
-    def sentences(self) -> list[Span]:
-        return split_sentences(self.splitter, self.text)
+    @property
+    def windows(self) -> Iterator[Tokens]:
+        return slide(self.tokens, CONTEXT_TOKENS, OVERLAP_TOKENS)
 
 
 @dataclass(frozen=True)
@@ -79,15 +93,12 @@ class Reader:
 
     model: Transformer
     splitter: Splitter
-    thresholds: dict[Style, float]  # the lowest score that is an answer
+    thresholds: Mapping[str, float]  # the lowest score that is an answer, by style or THREAD
+    choice: Choice = field(default_factory=Choice)
 
     def answer(self, question: str, context: str, style: Style | None = None) -> Answer | None:
-        return self._decide(self.read(question, context, style), context)
-
-    def read(self, question: str, context: str, style: Style | None = None) -> BestSpan | None:
-        """None only where the question or the context is blank."""
-        check_size([question], [context])
-        return self._read(question, self._prepare(context), style)
+        candidate = self.read(question, context, style)
+        return self._decide(candidate, context) if candidate else None
 
     def answer_all(
         self,
@@ -97,60 +108,113 @@ class Reader:
         style: Style | None = None,
     ) -> list[Answer | None]:
         """For each question of a post, the best answer among all its replies."""
+        return [next(iter(own), None) for own in self.rank_all(questions, post, replies, style)]
+
+    def rank_all(
+        self,
+        questions: Sequence[str],
+        post: str,
+        replies: Sequence[Reply],
+        style: Style | None = None,
+    ) -> list[list[Answer]]:
+        """For each question of a post, the answer of every reply that has one, the best first."""
+        read = self.read_all(questions, post, replies, style)
+        return [self.ranked(candidates, replies) for candidates in read]
+
+    def ranked(self, candidates: Mapping[int, Candidate], replies: Sequence[Reply]) -> list[Answer]:
+        order = places(replies)
+
+        def merit(index: int) -> float:
+            merits = self.choice.merits(candidates[index], replies[index], order[index])
+            return weigh(self.choice.preference, merits)
+
+        best_first = sorted(candidates, key=merit, reverse=True)
+        answers = (self._decide(candidates[index], replies[index].text) for index in best_first)
+        return [answer for answer in answers if answer]
+
+    def read(self, question: str, context: str, style: Style | None = None) -> Candidate | None:
+        """None where either is blank, or the context has no words of its author."""
+        check_size([question], [context])
+        parts, prepared = self._question_parts(question), self._prepare(context, question)
+        if best := self._read(parts, prepared, style):
+            signals = reader_signals(best.related, best.answered)
+            return Candidate(best.span, best.style, signals | _wording(best, parts, prepared))
+        return None
+
+    def read_all(
+        self,
+        questions: Sequence[str],
+        post: str,
+        replies: Sequence[Reply],
+        style: Style | None = None,
+    ) -> list[dict[int, Candidate]]:
+        """For each question, the candidate of each reply that has one, by the reply's index."""
+        found: dict[str, dict[int, Candidate]] = {question: {} for question in questions}
         if not questions or not replies:
-            return [None] * len(questions)
-        check_size(questions, [reply.text for reply in replies], "reply")
+            return [{} for _ in questions]
+        check_size(list(found), [reply.text for reply in replies], "reply")
+        parts = {question: self._question_parts(question) for question in found}
         # A question may be as bare as "Why?"; the post's opening tells what a reply is about.
         opening = tokenize(self.model.vocabulary, post)[:QUESTION_TOKENS]
-        found: list[list[tuple[float, Answer]]] = [[] for _ in questions]
         for index, reply in enumerate(replies):
-            context = self._prepare(reply.text)
-            if not context.windows:
+            context = self._prepare(reply.text, post, is_reply=True)
+            if not context.tokens:
                 continue
-            to_post = float(self._encode(opening, context.windows[0])[0][RELATED])
-            for question, answers in zip(questions, found, strict=True):
-                if best := self._read(question, context, style, own_style="sentences"):
-                    related = best.related + _POST_SHARE * (to_post - best.related)
-                    best = replace(best, related=related)
-                    if answer := self._decide(best, reply.text):
-                        rank = best.score + (_ACCEPTED_LEAD if reply.accepted else 0)
-                        answers.append((rank, replace(answer, reply=index)))
-        return [max(each, key=lambda pair: pair[0])[1] if each else None for each in found]
+            to_post = self._encode(opening, next(context.windows))[0] if opening else None
+            for place, question in enumerate(found):
+                if best := self._read(parts[question], context, style, own_style="sentences"):
+                    signals = (
+                        _thread_signals(best, to_post, place)
+                        | _wording(best, parts[question], context)
+                        | site_signals(reply)
+                    )
+                    found[question][index] = Candidate(best.span, best.style, signals, index)
+        return [found[question] for question in questions]
 
-    def _decide(self, best: BestSpan | None, context: str) -> Answer | None:
-        if best is None or best.score < self.thresholds[best.style]:
+    def _decide(self, candidate: Candidate, context: str) -> Answer | None:
+        score, (start, end) = self.choice.score(candidate), candidate.span
+        if score < self.thresholds[candidate.style if candidate.reply is None else THREAD]:
             return None
-        start, end = best.span
-        return Answer(start, end, context[start:end], round(best.score, 4))
+        return Answer(start, end, context[start:end], round(score, 4), candidate.reply)
 
-    def _prepare(self, text: str) -> Context:
-        tokens = tokenize(self.model.vocabulary, text)
-        return Context(text, list(slide(tokens, CONTEXT_TOKENS, OVERLAP_TOKENS)), self.splitter)
+    def _prepare(self, text: str, asked: str, is_reply: bool = False) -> _Context:
+        layout = lay_out(text, self.splitter, asked)
+        tokens = tokenize(self.model.vocabulary, text, layout.unread() if is_reply else ())
+        return _Context(layout, tokens, Widener(layout, asked))
 
     def _read(
-        self, question: str, context: Context, style: Style | None, own_style: Style | None = None
-    ) -> BestSpan | None:
+        self,
+        parts: Sequence[Tokens],
+        context: _Context,
+        style: Style | None,
+        own_style: Style | None = None,
+    ) -> _Reading | None:
         """`own_style` is the context's own style. Unless it is known, the first window tells it."""
-        spans = []
-        for part, window in product(self._question_parts(question), context.windows):
+        readings = []
+        for part, window in product(parts, context.windows):
             odds, vectors = self._encode(part, window)
             own_style = own_style or ("phrase" if odds[PHRASE] > 0 else "sentences")
             if (style or own_style) == "phrase":
                 span, confidence = best_phrase(self.model, vectors, window)
+            elif run := best_sentences(self.model, vectors, window, context.layout):
+                span, confidence = run
             else:
-                span, confidence = best_sentences(self.model, vectors, window, context.sentences)
+                continue
             related, answered = float(odds[RELATED]), float(odds[ANSWERED])
-            spans.append(BestSpan(span, own_style, related, answered, confidence))
-        return max(spans, key=_rank, default=None)
+            readings.append(_Reading(span, own_style, related, answered, confidence))
+        best = max(readings, key=lambda reading: reading.rank, default=None)
+        if best and (style or own_style) == "sentences":
+            return replace(best, span=context.widener.widen(best.span))
+        return best
 
     def _question_parts(self, question: str) -> list[Tokens]:
         """A long one is read in parts, and a closing question also without its background."""
         asked = tokenize(self.model.vocabulary, question)
         parts = list(slide(asked, QUESTION_TOKENS, QUESTION_OVERLAP_TOKENS))
         if len(parts) > 1:
-            first, end = token_range(asked, split_sentences(self.splitter, question)[-1])
-            closing = asked[first:end]
             lang = detect_language("", question)
+            first, end = token_range(asked, self.splitter.split(question, lang)[-1])
+            closing = asked[first:end]
             if 0 < len(closing) < QUESTION_TOKENS and asks(question[closing.span[0] :], lang):
                 parts.append(closing)
         return parts
@@ -164,13 +228,30 @@ class Reader:
         return self.model.head("window", summary), vectors
 
 
-def _rank(best: BestSpan) -> float:
-    # A run's confidence mostly tells how few sentences there were to choose from.
-    return best.score * (best.confidence if best.style == "phrase" else 1)
+def _thread_signals(best: _Reading, to_post: Array | None, place: int) -> Signals:
+    """`to_post` has the reader's log odds with the post's opening as the question."""
+    related, answered = (
+        (best.related, best.answered) if to_post is None else to_post[[RELATED, ANSWERED]].tolist()
+    )
+    return reader_signals(fmean([best.related, related]), best.answered) | {
+        "related": bounded(best.related),
+        "related to the post": bounded(related),
+        "answers the post": bounded(answered),
+        "first question": place == 0,
+    }
 
 
-def split_sentences(splitter: Splitter, text: str) -> list[Span]:
-    return splitter.split(text, detect_language("", text))
+def _wording(best: _Reading, parts: Sequence[Tokens], context: _Context) -> Signals:
+    layout = context.layout
+    first, end = token_range(context.tokens, best.span)
+    sentences = layout.within(best.span) or [best.span]
+    return {
+        "confidence": best.confidence,
+        "question length": math.log(len(parts[0])),
+        "length": math.log(min(len(context.tokens), CONTEXT_TOKENS)),
+        "span length": math.log(1 + min(end - first, CONTEXT_TOKENS)),
+        "asks": fmean(layout.asks(layout.text[start:end]) for start, end in sentences),
+    }
 
 
 def load_reader(
@@ -183,4 +264,7 @@ def load_reader(
     if manifest.backbone is None or "thresholds" not in manifest.settings:
         raise ModelError(f"{folder}: its manifest is incomplete; restore it or train again")
     model = load_transformer(folder, manifest.backbone, device, threads)
-    return Reader(model, splitter or load_splitter(), manifest.settings["thresholds"])
+    thresholds = manifest.settings["thresholds"]
+    thresholds = {THREAD: thresholds["sentences"], **thresholds}
+    choice = Choice(**manifest.settings.get("choice", {}))
+    return Reader(model, splitter or load_splitter(), thresholds, choice)

@@ -1,7 +1,7 @@
 """A question and a context as the encoder reads them: overlapping windows of marked tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from toikake.core.segments import Span
@@ -46,16 +46,17 @@ class Window:
     context: slice
 
 
-def tokenize(vocabulary: Vocabulary, text: str) -> Tokens:
+def tokenize(vocabulary: Vocabulary, text: str, unread: Iterable[Span] = ()) -> Tokens:
     """The tokens that stand for visible text. Line breaks reach the model as marks instead."""
     wide, origins = widen_kana(text), offsets_before_widening(text)
     encoding = vocabulary.encode(wide)
+    skipped = {offset for span in unread for offset in range(*span)}
     ids, spans = [], []
     for token_id, token, (start, end) in zip(
         encoding.ids, encoding.tokens, encoding.offsets, strict=True
     ):
         visible = wide[start:end].lstrip()
-        if visible and token != "▁":
+        if visible and token != "▁" and origins[end - len(visible)] not in skipped:
             ids.append(token_id)
             spans.append((origins[end - len(visible)], origins[end]))
     return Tokens(text, ids, spans)

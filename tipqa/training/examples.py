@@ -1,14 +1,16 @@
 """Training examples: windows cropped to what teaches most, and unanswerable ones to match."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from toikake.core.segments import Span
 from toikake.encoder.vocabulary import Vocabulary
+from toikake.segmenter.model.sentences import Splitter
 from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.heads import INSETS, MAX_SENTENCES, sentence_ranges, token_range
+from toikake.tipqa.model.layout import lay_out
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
     QUESTION_TOKENS,
@@ -18,6 +20,7 @@ from toikake.tipqa.model.windows import (
     tokenize,
 )
 from toikake.tipqa.training.lookalikes import Lookalikes
+from toikake.tipqa.training.non_answers import NonAnswers
 
 # Training time goes by tokens, so contexts are cropped wherever the label survives it.
 _CROPPED_CONTEXT = (56, 120)
@@ -26,15 +29,18 @@ _CROPPED_POST = (32, 96)
 # How often a question is also shown with a context that does not answer it.
 _WITH_NEIGHBOUR = 0.6
 _WITH_STRANGER = 0.2  # a reply from another topic
+_WITH_NON_ANSWER = 0.3
 _WITHOUT_ITS_PHRASE = 0.08
 _WITH_OTHER_STYLE = 0.04  # so that the context decides the style, not the question's wording
+
+_AFTER_NON_ANSWER = 0.06  # how often an answering reply opens with one
 
 
 @dataclass(frozen=True, slots=True)
 class ReaderExample:
     window: Window
-    related: bool
-    answered: bool | None  # None where that is unknown, or beside the point
+    related: bool | None  # None, in either, where that is unknown or beside the point
+    answered: bool | None
     phrase: bool
     edges: Span | None = None  # a phrase's first and last character, as the head numbers them
     sentences: tuple[Span, ...] = ()  # the context's sentences, in tokens
@@ -44,9 +50,10 @@ class ReaderExample:
 @dataclass(frozen=True)
 class ExampleMaker:
     vocabulary: Vocabulary
-    split: Callable[[str], list[Span]]
+    splitter: Splitter
     rng: random.Random
     mismatched: float = 0.0  # how often a factoid's passage is also shown with a lookalike
+    non_answers: NonAnswers = field(default_factory=NonAnswers)
 
     def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[ReaderExample]:
         """One pass over the questions, with crops and neighbours drawn anew."""
@@ -56,7 +63,7 @@ class ExampleMaker:
             question = self._question(gold)
             cropped = gold.style == "phrase" or gold.answers is None
             size = self.rng.randint(*_CROPPED_CONTEXT) if cropped else CONTEXT_TOKENS
-            shown = [gold]
+            shown = [gold] if gold.style == "phrase" else self._with_non_answers(gold)
             if gold.answers is None or self.rng.random() < _WITH_NEIGHBOUR:
                 shown += neighbours.draw(gold)
             other = self.rng.choice(questions)
@@ -65,16 +72,22 @@ class ExampleMaker:
             if gold.style == "phrase" and gold.answers and self.rng.random() < self.mismatched:
                 yield from self._mismatched(gold, lookalikes.draw(gold), size)
             for each in shown:
-                context = tokenize(self.vocabulary, each.context)
-                if question and context:
-                    yield from self._examples(each, question, context, size)
+                if question:
+                    yield from self._examples(each, question, size)
+
+    def _with_non_answers(self, gold: GoldQuestion) -> list[GoldQuestion]:
+        chance = self.rng.random()
+        if chance < _WITH_NON_ANSWER:
+            return [gold, *self.non_answers.instead(gold, self.rng)]
+        if gold.answers and chance > 1 - _AFTER_NON_ANSWER:
+            return [self.non_answers.before(gold, self.rng)]
+        return [gold]
 
     def _mismatched(self, gold: GoldQuestion, asked: str, size: int) -> Iterator[ReaderExample]:
         """The passage around its answer, which does not answer the question `asked`."""
         question = tokenize(self.vocabulary, asked)[-QUESTION_TOKENS:]
-        context = tokenize(self.vocabulary, gold.context)
-        if question and context:
-            for example in islice(self._examples(gold, question, context, size), 1):
+        if question:
+            for example in islice(self._examples(gold, question, size), 1):
                 yield ReaderExample(example.window, related=False, answered=None, phrase=True)
 
     def _question(self, gold: GoldQuestion) -> Tokens:
@@ -83,15 +96,18 @@ class ExampleMaker:
         # A post opens with its topic and closes with its question; the reader meets both.
         return tokens[:size] if gold.answers is None and self.rng.random() < 0.5 else tokens[-size:]
 
-    def _examples(
-        self, gold: GoldQuestion, question: Tokens, context: Tokens, size: int
-    ) -> Iterator[ReaderExample]:
+    def _examples(self, gold: GoldQuestion, question: Tokens, size: int) -> Iterator[ReaderExample]:
         def example(part: Tokens, answered: bool | None) -> ReaderExample:
             window = make_window(self.vocabulary, question, part)
             return ReaderExample(window, gold.related, answered, gold.style == "phrase")
 
+        layout = lay_out(gold.context, self.splitter) if gold.style == "sentences" else None
+        context = tokenize(self.vocabulary, gold.context, layout.unread() if layout else ())
+        if not context:
+            return
         if not gold.answers:
-            yield example(context[:size], False if gold.related and gold.answers == () else None)
+            is_known = gold.related is not False and gold.answers == ()
+            yield example(context[:size], False if is_known else None)
             return
         answer = gold.answers[0]
         first, end = token_range(context, answer)
@@ -100,8 +116,8 @@ class ExampleMaker:
         crops = [context[start : start + size] for start in _crop_starts(context, size)]
         holding = [c for c in crops if c.span[0] <= answer[0] and answer[1] <= c.span[1]]
         part = self.rng.choice(holding or [context[max(0, first - size // 4) :][:size]])
-        if gold.style == "sentences":
-            yield self._with_run(example(part, True), part, answer)
+        if layout:
+            yield _with_run(example(part, True), sentence_ranges(part, layout.sentences), answer)
             return
         yield replace(example(part, True), edges=_edges(part, answer))
         phrase = gold.context[slice(*answer)]
@@ -109,15 +125,15 @@ class ExampleMaker:
         if lacking and self.rng.random() < _WITHOUT_ITS_PHRASE:
             yield example(self.rng.choice(lacking), False)
 
-    def _with_run(self, example: ReaderExample, part: Tokens, answer: Span) -> ReaderExample:
-        ranges = sentence_ranges(part, self.split(part.text))
-        shares = [
-            (min(end, answer[1]) - max(start, answer[0])) / min(end - start, answer[1] - answer[0])
-            for start, end in ranges
-        ]
-        inside = [index for index, share in enumerate(shares) if share >= min(0.5, max(shares))]
-        run = inside[0], min(inside[-1], inside[0] + MAX_SENTENCES - 1)
-        return replace(example, sentences=tuple(ranges.values()), run=run)
+
+def _with_run(example: ReaderExample, ranges: dict[Span, Span], answer: Span) -> ReaderExample:
+    shares = [
+        (min(end, answer[1]) - max(start, answer[0])) / min(end - start, answer[1] - answer[0])
+        for start, end in ranges
+    ]
+    inside = [index for index, share in enumerate(shares) if share >= min(0.5, max(shares))]
+    run = inside[0], min(inside[-1], inside[0] + MAX_SENTENCES - 1)
+    return replace(example, sentences=tuple(ranges.values()), run=run)
 
 
 def _chance_as_stranger(gold: GoldQuestion, other: GoldQuestion) -> float:

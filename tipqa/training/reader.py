@@ -1,23 +1,25 @@
-"""Training a reader in one of the paper's three regimes, and setting when it says no answer."""
+"""Training a reader in one of the paper's three regimes, and then the layer over it."""
 
 import random
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
 
 from toikake.core.errors import InputError, ModelError
 from toikake.core.manifest import Manifest
 from toikake.core.segments import Style
 from toikake.encoder.hub import backbone_config
-from toikake.encoder.job import TrainingJob
+from toikake.encoder.job import TrainingJob, data_name
 from toikake.tipqa.evaluation.gold import GoldFile, read_gold
 from toikake.tipqa.evaluation.questions import Regime
 from toikake.tipqa.model.reader import load_reader
 from toikake.tipqa.model.windows import WINDOW_TOKENS
-from toikake.tipqa.training.thresholds import DEFAULT_THRESHOLDS, choose_thresholds
+from toikake.tipqa.training.non_answers import NonAnswers
 
 # Of the same size as the other tasks' backbone, and already taught to match passages to questions.
 READER_BACKBONE = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
+_DEFAULT_THRESHOLDS = {"phrase": 0.5, "sentences": 0.4}  # for a reader trained without --dev
 _STYLES: dict[Regime, set[Style]] = {
     "factoid": {"phrase"},
     "tip": {"sentences"},
@@ -26,11 +28,15 @@ _STYLES: dict[Regime, set[Style]] = {
 
 
 def train_reader(
-    job: TrainingJob, regime: Regime, mismatched: float, tell: Callable[[str], None]
+    job: TrainingJob,
+    regime: Regime,
+    mismatched: float,
+    non_answers: Sequence[Path],
+    tell: Callable[[str], None],
 ) -> Manifest:
     job.begin()
     files = _regime_files(job, regime, tell)
-    held_out = [gold for file in read_gold(job.dev, job.texts) for gold in file.questions]
+    held_out = read_gold(job.dev, job.texts, job.seed)
     questions = [gold for file in files for gold in file.questions]
     styles = {gold.style for gold in questions if gold.answers}
     if not questions or not (styles or job.base):
@@ -44,20 +50,24 @@ def train_reader(
     if job.adapter.epochs:
         from toikake.tipqa.training.transformer import train_transformer
 
-        train_transformer(job, backbone, questions, mismatched)
+        train_transformer(job, backbone, questions, mismatched, NonAnswers(non_answers))
     else:
         job.keep_from_base()
     learnt = {*styles, *job.inherited.labels.get("styles", ())}
-    settings = {
-        "regime": next(name for name, own in _STYLES.items() if own == learnt),
-        "thresholds": job.inherited.settings.get("thresholds", DEFAULT_THRESHOLDS),
-    }
-    manifest = job.describe({"styles": sorted(learnt)}, settings, backbone, (f.name for f in files))
+    regime = next(name for name, own in _STYLES.items() if own == learnt)
+    settings = {"thresholds": _DEFAULT_THRESHOLDS, **job.inherited.settings, "regime": regime}
+    used = [*(file.name for file in files), *map(data_name, non_answers)]
+    manifest = job.describe(
+        {"styles": sorted(learnt)}, settings, backbone, used if job.adapter.epochs else ()
+    )
     if not held_out:
         return job.finish(manifest, {})
+    from toikake.tipqa.training.calibration import calibrate
+
     reader = load_reader(job.draft, "cuda" if job.adapter.device == "cuda" else "cpu")
-    thresholds, scores = choose_thresholds(reader, held_out, random.Random(job.seed))
-    return job.finish(replace(manifest, settings=settings | {"thresholds": thresholds}), scores)
+    reader, scores = calibrate(reader, held_out, random.Random(job.seed))
+    settings |= {"thresholds": reader.thresholds, "choice": asdict(reader.choice)}
+    return job.finish(replace(manifest, settings=settings), scores)
 
 
 def _regime_files(job: TrainingJob, regime: Regime, tell: Callable[[str], None]) -> list[GoldFile]:

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -25,9 +24,9 @@ from toikake.tipqa.model.heads import (
     PHRASE,
     RELATED,
 )
-from toikake.tipqa.model.reader import split_sentences
 from toikake.tipqa.model.windows import MARKS
 from toikake.tipqa.training.examples import ExampleMaker, ReaderExample
+from toikake.tipqa.training.non_answers import NonAnswers
 
 _HEADS = {"window": Head(3, 3), "phrase": Head(1, 2 * INSETS), "sentences": Head(3, 3)}
 _DESIGN = AdapterDesign(_HEADS, MARKS, learning_rate=8e-4)
@@ -36,12 +35,16 @@ _STYLE_WEIGHT = 0.2  # it is learnt at once
 
 
 def train_transformer(
-    job: TrainingJob, backbone: Backbone, questions: Sequence[GoldQuestion], mismatched: float
+    job: TrainingJob,
+    backbone: Backbone,
+    questions: Sequence[GoldQuestion],
+    mismatched: float,
+    non_answers: NonAnswers,
 ) -> None:
-    vocabulary, split = load_vocabulary(backbone), partial(split_sentences, load_splitter())
+    vocabulary, splitter = load_vocabulary(backbone), load_splitter()
 
     def epoch(rng: random.Random) -> list[list[ReaderExample]]:
-        examples = ExampleMaker(vocabulary, split, rng, mismatched).epoch(questions)
+        examples = ExampleMaker(vocabulary, splitter, rng, mismatched, non_answers).epoch(questions)
         return length_batches(examples, lambda e: len(e.window.ids), _BATCH_TOKENS, rng)
 
     train_adapter(job, backbone, _DESIGN, epoch, _loss)
@@ -71,14 +74,14 @@ def _loss(network: Network, batch: Sequence[ReaderExample]) -> Tensor:
 
 
 def _window_loss(logits: Tensor, batch: Sequence[ReaderExample]) -> Tensor:
-    targets, weights = torch.zeros_like(logits), torch.ones_like(logits)
+    targets, weights = torch.zeros_like(logits), torch.zeros_like(logits)
     for column, values in (
         (RELATED, [example.related for example in batch]),
-        (ANSWERED, [bool(example.answered) for example in batch]),
+        (ANSWERED, [example.answered for example in batch]),
         (PHRASE, [example.phrase for example in batch]),
     ):
-        targets[:, column] = logits.new_tensor(values)
-    weights[:, ANSWERED] = logits.new_tensor([example.answered is not None for example in batch])
+        targets[:, column] = logits.new_tensor([bool(value) for value in values])
+        weights[:, column] = logits.new_tensor([value is not None for value in values])
     weights[:, PHRASE] = _STYLE_WEIGHT
     return binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")
 

@@ -1,5 +1,6 @@
 """`evaluate answers`."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,7 +12,7 @@ import typer
 from toikake.cli.options import DeviceOption, FastOption, JsonOption, SeedOption
 from toikake.cli.printing import print_scores, with_progress
 from toikake.cli.training import TextsOption
-from toikake.core.errors import CallError
+from toikake.core.errors import CallError, ModelError, require_torch
 from toikake.core.manifest import read_manifest
 from toikake.core.models import SHIPPED, find_model, shipped_model
 from toikake.core.segments import Style
@@ -47,10 +48,21 @@ def evaluate_answers(
     predictions: Annotated[
         list[Path] | None, _option("FILE", "Another system's answers, by id. Repeatable.")
     ] = None,
-    sheet: Annotated[Path | None, _option("FILE", "Write a CSV sheet for judging.")] = None,
-    verdicts: Annotated[Path | None, _option("FILE", "Score a sheet that is filled in.")] = None,
+    sheet: Annotated[Path | None, _option("FILE", "Write a blind sheet for judging.")] = None,
+    verdicts: Annotated[
+        list[Path] | None, _option("FILE", "Score a filled-in sheet. Repeat for each judge.")
+    ] = None,
+    key: Annotated[
+        Path | None, _option("FILE", "The sheet's key, if it is not to lie beside the sheet.")
+    ] = None,
     neighbours: Annotated[
         bool, typer.Option("--neighbours", help="Also test with replies to other posts.")
+    ] = False,
+    in_thread: Annotated[
+        bool, typer.Option("--in-thread", help="Also answer with the post and all its replies.")
+    ] = False,
+    always_answer: Annotated[
+        bool, typer.Option("--always-answer", help="Readers never say that there is no answer.")
     ] = False,
     span: SpanOption = None,
     texts: TextsOption = None,
@@ -62,19 +74,15 @@ def evaluate_answers(
     """Score readers and other systems in each condition, beside the whole reply."""
     if not files and not verdicts:
         raise CallError("nothing to score; name labelled files, or give --verdicts")
-    if sheet and sheet.exists():
-        raise CallError(f"{sheet}: exists, and may hold verdicts; remove it or give another name")
-    if sheet and sheet.suffix.lower() != ".csv":
-        raise CallError(f"{sheet}: the sheet is CSV; name it .csv")
     from toikake.segmenter.model.pipeline import load_segmenter
-    from toikake.tipqa.evaluation import judging, systems
+    from toikake.tipqa.evaluation import judging, sheets, systems, threads
     from toikake.tipqa.evaluation import scores as evaluation
     from toikake.tipqa.evaluation.gold import read_gold
     from toikake.tipqa.model.reader import load_reader
 
-    scores: dict[str, Any] = {}
-    if verdicts:
-        scores["judged by a person"] = judging.verdict_scores(verdicts)
+    if sheet:
+        _check_new_sheet(sheet, key or sheets.key_path(sheet), bool(files))
+    scores = judging.verdict_scores(_by_name(verdicts), None if sheet else key) if verdicts else {}
     gold = read_gold(files or (), texts or (), seed)
     labelled = any(question.answers is not None for file in gold for question in file.questions)
     if gold and not labelled and not sheet:
@@ -85,6 +93,11 @@ def evaluate_answers(
     if gold and not folders and not predictions:
         folders = [shipped_model("answers")]
     readers = {name: load_reader(path, device) for name, path in _by_regime(folders).items()}
+    if always_answer:
+        readers = {
+            name: replace(reader, thresholds=dict.fromkeys(reader.thresholds, 0.0))
+            for name, reader in readers.items()
+        }
     live = {name: systems.reader_system(reader, span) for name, reader in readers.items()}
     stored = {name: systems.file_system(path) for name, path in _by_name(predictions or ()).items()}
     baseline = {systems.BASELINE: systems.whole_reply}
@@ -93,17 +106,41 @@ def evaluate_answers(
         questions = file.questions if fast else _categorised(file.questions, others, device)
         answers[name] = _run(name, questions, live | stored | baseline)
         if any(question.answers is not None for question in questions):
-            tables[name] = evaluation.condition_scores(answers[name])
+            tables[name] = evaluation.condition_scores(answers[name], None if fast else _meaning)
+            if in_thread and file.threads:
+                tables[name]["in the thread"] = threads.thread_scores(file.threads, readers)
             if neighbours:
-                nulls = evaluation.neighbour_nulls(questions, live | baseline, seed)
+                nulls = threads.neighbour_nulls(questions, live | baseline, seed)
                 tables[name]["a neighbour's reply"] = nulls
             if neighbours and file.posts:
                 segmenter = load_segmenter(others, fast, device)
-                choice = evaluation.reply_choice(file.posts, readers, segmenter, seed)
+                choice = threads.reply_choice(file.posts, readers, segmenter, seed)
                 tables[name]["three replies"] = choice
     if sheet:
-        _write_sheet(sheet, answers)
+        _write_sheet(sheet, key or sheets.key_path(sheet), answers, seed)
     print_scores(evaluation.overview(tables) | scores, as_json)
+
+
+def _check_new_sheet(sheet: Path, key: Path, has_questions: bool) -> None:
+    if not has_questions:
+        raise CallError("--sheet needs questions; name a test set or labelled posts")
+    if sheet.suffix.lower() != ".csv":
+        raise CallError(f"{sheet}: the sheet is CSV; name it .csv")
+    if sheet.exists():
+        raise CallError(f"{sheet}: exists, and may hold verdicts; remove it or give another name")
+    if key.exists() or key == sheet:
+        raise CallError(f"{key}: may be another sheet's key; remove it or give another name")
+
+
+def _meaning(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    try:
+        require_torch("the measure of meaning")
+    except ModelError as error:
+        say(f"free text has only ROUGE-L, since {error}")
+        return []
+    from toikake.tipqa.evaluation.meaning import same_meaning
+
+    return same_meaning(pairs)
 
 
 def _by_regime(folders: Sequence[Path]) -> dict[str, Path]:
@@ -123,7 +160,7 @@ def _by_name(paths: Iterable[Path]) -> dict[str, Path]:
     listed = list(paths)
     if len(set(listed)) < len(listed):
         raise CallError("a file is named twice; name each once")
-    names = [path.name.partition(".json")[0] for path in listed]
+    names = [re.sub(r"\.(json.*|csv|tsv|xlsx)$", "", path.name) for path in listed]
     unique = len(set(names)) == len(names)
     return dict(zip(names if unique else map(str, listed), listed, strict=True))
 
@@ -153,9 +190,12 @@ def _run(
     return answers
 
 
-def _write_sheet(path: Path, answers: Mapping[str, "Answers"]) -> None:
+def _write_sheet(path: Path, key_file: Path, answers: Mapping[str, "Answers"], seed: int) -> None:
     from toikake.runs.run import write_results
-    from toikake.tipqa.evaluation.judging import SHEET, sheet_rows
+    from toikake.tipqa.evaluation.sheets import SHEET, blind_sheet, write_key
 
-    write_results(sheet_rows(answers), RunOptions((), output=path), SHEET, str)
+    rows, key = blind_sheet(answers, seed)
+    write_key(key_file, key)
+    write_results(iter(rows), RunOptions((), output=path), SHEET, str)
     say(f"wrote {path}; put correct, partly correct or wrong under `verdict`, then use --verdicts")
+    say(f"{key_file} says whose each answer is; keep it from the judges")

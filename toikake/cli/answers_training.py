@@ -47,6 +47,10 @@ def train_answers(
             min=0, max=1, help="The share of factoid passages also shown with a lookalike."
         ),
     ] = 0.3,
+    non_answers: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Replies that answer nothing, such as canned receipts."),
+    ] = None,
     device: DeviceOption = "cpu",
     seed: SeedOption = 0,
 ) -> None:
@@ -55,4 +59,7 @@ def train_answers(
 
     adapter = AdapterOptions(backbone, layers, epochs, learning_rate, device)
     job = TrainingJob("answers", output, files, dev or (), texts or (), base, seed, adapter)
-    run_training(job, partial(train_reader, regime=regime, mismatched=mismatched, tell=say))
+    train = partial(
+        train_reader, regime=regime, mismatched=mismatched, non_answers=non_answers or (), tell=say
+    )
+    run_training(job, train)

@@ -25,10 +25,13 @@ def answered_view(result: PostResult | LoneResult, searched: bool) -> "Text":
     view.stylize("dim")
     for question in result.questions:
         view.append(f"Q {_indented(question.text)}\n", "bold")
-        if (found := question.answer) and found.span:
+        if question.repeats is not None:
+            view.append(f"  asks question {question.repeats + 1} again\n", "dim")
+            continue
+        for found in question.found:
             view.append(f"A {_indented(found.text)}\n", "green")
             view.append(f"  {_origin(found, replies)}score {found.score:.2f}\n", "dim")
-        else:
+        if not question.found:
             view.append(f"  {nothing}\n", "dim")
     if not result.questions:
         view.append("  no question\n", "dim")

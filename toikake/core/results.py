@@ -57,6 +57,11 @@ class QuestionResult:
     score: float = 1.0
     repeats: int | None = None
     answer: AnswerResult | None = None  # None where none was looked for
+    others: tuple[AnswerResult, ...] = ()  # with --top, the answers after the best
+
+    @property
+    def found(self) -> list[AnswerResult]:
+        return [answer for answer in (self.answer, *self.others) if answer and answer.span]
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,14 +153,14 @@ def as_written() -> Iterator[None]:
 def _post(record: Fields) -> PostResult | LoneResult:
     segments = record["segments"]
     is_answered = any(isinstance(one, dict) and "answer" in one for one in segments)
-    answers = _answers(record) if is_answered else [None] * len(segments)
+    answers = _answers(record) if is_answered else [{}] * len(segments)
     if is_answered and not any("type" in one for one in segments):
         texts = [record[one["field"]][one["start"] : one["end"]] for one in segments]
-        untyped = [QuestionResult(text, answer=a) for text, a in zip(texts, answers, strict=True)]
+        untyped = [QuestionResult(text, **a) for text, a in zip(texts, answers, strict=True)]
         return LoneResult(record.get("id"), tuple(untyped))
     labelled = as_labelled(record)
     questions = [
-        QuestionResult(s.text, s.type, s.category, float(s.score), s.repeats, answer)
+        QuestionResult(s.text, s.type, s.category, float(s.score), s.repeats, **answer)
         for s, answer in zip(labelled.segments, answers, strict=True)
     ]
     return PostResult(labelled, tuple(questions))
@@ -171,8 +176,8 @@ def _lone(record: Fields, answered: bool) -> LoneResult:
     if not question.text:
         raise RecordError("the question is empty; remove it")
     if answered:
-        answer = _answer(record["answer"], [text_field(record, "context")], 0)
-        question = replace(question, score=answer.score, answer=answer)
+        answers = _ranked(record, [text_field(record, "context")], 0)
+        question = replace(question, score=answers["answer"].score, **answers)
     if _is_classified(record):
         score = float(record.get("category_score") or 1)
         question = replace(
@@ -181,13 +186,21 @@ def _lone(record: Fields, answered: bool) -> LoneResult:
     return LoneResult(record.get("id"), (question,))
 
 
-def _answers(post: Fields) -> list[AnswerResult]:
+def _answers(post: Fields) -> list[Fields]:
     replies = [
         {"text": one} if isinstance(one, str) else one for one in post.get("replies") or [""]
     ]
     best = next((index for index, reply in enumerate(replies) if reply.get("accepted")), 0)
     texts = [text_field(reply, "text") for reply in replies]
-    return [_answer(segment["answer"], texts, best) for segment in post["segments"]]
+    return [_ranked(segment, texts, best) for segment in post["segments"]]
+
+
+def _ranked(asked: Fields, replies: list[str], best: int) -> Fields:
+    """A QuestionResult's `answer` and `others`."""
+    listed = asked.get("answers")  # a SQuAD record has its gold answers under that key
+    ranked = listed[1:] if isinstance(listed, list) and listed[:1] == [asked["answer"]] else ()
+    others = tuple(_answer(one, replies, best) for one in ranked)
+    return {"answer": _answer(asked["answer"], replies, best), "others": others}
 
 
 def _answer(answer: Any, replies: list[str], best: int) -> AnswerResult:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from toikake.core.results import AnswerResult, LoneResult, PostResult, QuestionR
 from toikake.core.segments import Segment, Span
 
 _JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
-_AROUND = 600  # characters of a reply, on each side of its tip
+AROUND = 600  # characters of a reply, on each side of a tip
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,45 @@ class Card:
                 done = segment.end
         yield text[done:], 0, None
 
+    def replies(self) -> list["ShownReply"]:
+        """Each reply that answers, once. A lone question's context is shown in any case."""
+        shown: dict[object, ShownReply] = {}
+        for number, asked in enumerate(self.asked, 1):
+            first = None if asked.repeats is None else self.asked[asked.repeats]
+            if first and first.found == asked.found:
+                continue
+            is_lone = not self.segments and asked.answer is not None and bool(asked.answer.context)
+            for answer in asked.found or ([asked.answer] if asked.answer and is_lone else []):
+                key = answer.archived, answer.reply, answer.context
+                tips = shown.setdefault(key, ShownReply(answer, [])).tips
+                tips += [(answer.span, number)] if answer.span else []
+        return list(shown.values())
 
-class Excerpt(NamedTuple):
-    """A reply around its tip, and how many characters are left out at each end."""
 
-    skipped_before: int
-    before: str
-    tip: str
-    after: str
-    skipped_after: int
+class Piece(NamedTuple):
+    text: str
+    is_tip: bool = False
+    opens: tuple[int, ...] = ()  # the numbers of the questions whose answers start here
+    skipped: int = 0  # characters that are left out after it
+
+
+class ShownReply(NamedTuple):
+    origin: AnswerResult  # any answer from it
+    tips: list[tuple[Span, int]]  # with the numbers of their questions
+
+    def pieces(self) -> Iterator[Piece]:
+        """The reply, cut at each tip's edges, since tips may overlap."""
+        text = self.origin.context
+        edges = sorted({0, len(text), *(edge for span, _ in self.tips for edge in span)})
+        for start, end in pairwise(edges):
+            if any(low <= start < high for (low, high), _ in self.tips):
+                opens = tuple(number for (low, _), number in self.tips if low == start)
+                yield Piece(text[start:end], True, opens)
+                continue
+            head = min(end, start + AROUND) if start or not self.tips else start
+            tail = max(head, end - AROUND) if end < len(text) else end
+            yield Piece(text[start:head], skipped=tail - head)
+            yield Piece(text[tail:end])
 
 
 def as_card(result: PostResult | LoneResult) -> Card:
@@ -61,12 +92,6 @@ def as_card(result: PostResult | LoneResult) -> Card:
 
 def outcome(answer: AnswerResult) -> str:
     return "answered" if answer.span else "unanswered" if answer.context else "without a reply"
-
-
-def excerpt(text: str, tip: Span | None = None) -> Excerpt:
-    start, end = tip or (0, 0)
-    first, last = max(0, start - _AROUND), min(len(text), end + _AROUND)
-    return Excerpt(first, text[first:start], text[start:end], text[end:last], len(text) - last)
 
 
 def file_name(source: str) -> str:

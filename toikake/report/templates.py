@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from toikake.core.terminal import cell_text, printable
 from toikake.corpora.writing import utf8
-from toikake.report.cards import excerpt, file_name, outcome, script_language
+from toikake.report.cards import AROUND, file_name, outcome, script_language
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -36,9 +36,9 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         cell=cell_text,
-        excerpt=excerpt,
         file_name=file_name,
         outcome=outcome,
         language=script_language,
     )
+    environment.globals["AROUND"] = AROUND
     return environment

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toikake.segmenter.model.sentences import load_splitter
-from toikake.tipqa.model.layout import lay_out
+from toikake.tipqa.model.outline import outline_of
 from toikake.tipqa.model.whole import Widener
 
 SPLITTER = load_splitter()
@@ -14,9 +14,9 @@ TABLE = "| Plan | Size |\n| --- | --- |\n| Free | 2 GB |\n| Plus | 9 GB |"
 
 
 def widened(text, picked, asked=""):
-    layout, at = lay_out(text, SPLITTER, asked), text.index(picked)
-    sentence = next(span for span in layout.sentences if span[1] > at)
-    return text[slice(*Widener(layout, asked).widen(sentence))]
+    outline, at = outline_of(text, SPLITTER, asked), text.index(picked)
+    sentence = next(span for span in outline.sentences if span[1] > at)
+    return text[slice(*Widener(outline, asked).widen(sentence))]
 
 
 # The whole answer is in «», and the sentence that the reader picked has the word.
@@ -86,8 +86,10 @@ def test_numbers_that_follow_the_askers_part_the_answers(asked):
     ],
 )
 def test_the_askers_words_and_signatures_are_barred_but_a_manual_is_not(reply, barred):
-    layout = lay_out(reply, SPLITTER, "ケトルに白い塊が付きました。白い塊はどうすれば取れますか？")
-    assert "".join(reply[start:end] for start, end in sorted(layout.barred)) == barred
+    outline = outline_of(
+        reply, SPLITTER, "ケトルに白い塊が付きました。白い塊はどうすれば取れますか？"
+    )
+    assert "".join(reply[start:end] for start, end in sorted(outline.barred)) == barred
 
 
 PIECES = [
@@ -108,8 +110,8 @@ PIECES = [
 
 @given(st.lists(st.sampled_from([*PIECES, "\n", "\n\n", "\r\n", " ", "。", "--"]), max_size=25))
 def test_widening_keeps_the_sentence_and_takes_no_barred_one(pieces):
-    layout = lay_out("".join(pieces), SPLITTER)
-    for sentence in set(layout.sentences) - layout.barred:
-        start, end = Widener(layout, "").widen(sentence)
+    outline = outline_of("".join(pieces), SPLITTER)
+    for sentence in set(outline.sentences) - outline.barred:
+        start, end = Widener(outline, "").widen(sentence)
         assert start <= sentence[0] < sentence[1] <= end
-        assert layout.barred.isdisjoint(layout.within((start, end)))
+        assert outline.barred.isdisjoint(outline.within((start, end)))

@@ -61,7 +61,7 @@ def in_conditions(first: GoldQuestion) -> dict[str, GoldQuestion]:
 
 def paragraphs(text: str) -> list[Span]:
     """What lies between blank lines outside code. A text without any is one paragraph."""
-    blanks = _BLANK_LINE.finditer(hide_verbatim(text).text)
+    blanks = _BLANK_LINE.finditer(hide_verbatim(text))
     edges = [0, *(blank.end() for blank in blanks), len(text)]
     return [
         (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()))

@@ -6,7 +6,7 @@ from toikake.core.segments import Span
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, softmax
 from toikake.tipqa.model.heads import FIRST, INSETS, INSIDE, LAST, MAX_SENTENCES, sentence_ranges
-from toikake.tipqa.model.layout import Layout
+from toikake.tipqa.model.outline import Outline
 from toikake.tipqa.model.windows import Tokens
 
 CORRECT_OVERLAP = 0.5  # the overlap F1 from which an answer counts as correct
@@ -37,7 +37,7 @@ def best_phrase(model: Transformer, vectors: Array, tokens: Tokens) -> tuple[Spa
 
 
 def best_sentences(
-    model: Transformer, vectors: Array, tokens: Tokens, layout: Layout
+    model: Transformer, vectors: Array, tokens: Tokens, outline: Outline
 ) -> tuple[Span, float] | None:
     """The run of sentences that is expected to score best, and its expected overlap F1.
 
@@ -45,8 +45,8 @@ def best_sentences(
     which is nearer the truth on average than the likelier of the two. None if no sentence here can
     be an answer.
     """
-    ranges = sentence_ranges(tokens, layout.sentences)
-    if layout.barred.issuperset(ranges):
+    ranges = sentence_ranges(tokens, outline.sentences)
+    if outline.barred.issuperset(ranges):
         return None
     rows = [
         np.concatenate([vectors[start:end].mean(0), vectors[start], vectors[end - 1]])
@@ -54,7 +54,7 @@ def best_sentences(
     ]
     logits = model.head("sentences", np.stack(rows))
     first, last = np.triu_indices(len(rows))
-    barred = np.cumsum([0, *(sentence in layout.barred for sentence in ranges)])
+    barred = np.cumsum([0, *(sentence in outline.barred for sentence in ranges)])
     allowed = (last - first < MAX_SENTENCES) & (barred[last + 1] == barred[first])
     first, last = first[allowed], last[allowed]
     through = np.concatenate([[0], logits[:, INSIDE].cumsum()])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from toikake.core.segments import Span
 from toikake.text.verbatim import hide_verbatim
-from toikake.tipqa.model.layout import Layout
+from toikake.tipqa.model.outline import Outline
 
 _MARGIN = r"[^\S\n]*+(?:>[^\S\n]*+)*+"
 _NUMBER = r"(?:(?i:step|手順|ステップ) ?\d\d?|[(（]\d\d?[)）]|\d\d?[.)．）、](?!\d))"
@@ -49,8 +49,8 @@ class _Marker(NamedTuple):
     number: int | None
 
 
-def find_lists(layout: Layout) -> list[Listing]:
-    return [*marked_lists(layout.text), *_worded_procedures(layout)]
+def find_lists(outline: Outline) -> list[Listing]:
+    return [*marked_lists(outline.text), *_worded_procedures(outline)]
 
 
 def marked_lists(text: str) -> Iterator[Listing]:
@@ -77,7 +77,7 @@ def starts_with_number(text: str) -> bool:
 
 
 def _markers(text: str) -> Iterator[_Marker]:
-    for item in _ITEM.finditer(hide_verbatim(text).text):
+    for item in _ITEM.finditer(hide_verbatim(text)):
         start = item.start(item.lastgroup or 0)
         if item["circled"]:
             yield _Marker(start, "①", int(unicodedata.numeric(item["circled"])))
@@ -103,12 +103,12 @@ def _item_end(text: str, marker: _Marker) -> int:
     return marker.start + len(rest[0].rstrip())
 
 
-def _worded_procedures(layout: Layout) -> Iterator[Listing]:
+def _worded_procedures(outline: Outline) -> Iterator[Listing]:
     """まず…次に…, or "First… Then…"."""
     steps: list[Span] = []
     since = 0
-    for sentence in layout.sentences:
-        words = layout.text[slice(*sentence)]
+    for sentence in outline.sentences:
+        words = outline.text[slice(*sentence)]
         since += 1
         if steps and since <= _BETWEEN_WORDED_STEPS and LATER_STEP.match(words):
             steps.append(sentence)

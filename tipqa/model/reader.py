@@ -31,8 +31,8 @@ from toikake.tipqa.model.choice import (
 )
 from toikake.tipqa.model.decoding import best_phrase, best_sentences
 from toikake.tipqa.model.heads import ANSWERED, PHRASE, RELATED, TASK, token_range
-from toikake.tipqa.model.layout import Layout, lay_out
 from toikake.tipqa.model.limits import check_size
+from toikake.tipqa.model.outline import Outline, outline_of
 from toikake.tipqa.model.whole import Widener
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
@@ -78,7 +78,7 @@ class _Reading:
 class _Context:
     """A text that is prepared once, however many questions it is asked."""
 
-    layout: Layout
+    outline: Outline
     tokens: Tokens
     widener: Widener
 
@@ -178,9 +178,9 @@ class Reader:
         return Answer(start, end, context[start:end], round(score, 4), candidate.reply)
 
     def _prepare(self, text: str, asked: str, is_reply: bool = False) -> _Context:
-        layout = lay_out(text, self.splitter, asked)
-        tokens = tokenize(self.model.vocabulary, text, layout.unread() if is_reply else ())
-        return _Context(layout, tokens, Widener(layout, asked))
+        outline = outline_of(text, self.splitter, asked)
+        tokens = tokenize(self.model.vocabulary, text, outline.unread() if is_reply else ())
+        return _Context(outline, tokens, Widener(outline, asked))
 
     def _read(
         self,
@@ -196,7 +196,7 @@ class Reader:
             own_style = own_style or ("phrase" if odds[PHRASE] > 0 else "sentences")
             if (style or own_style) == "phrase":
                 span, confidence = best_phrase(self.model, vectors, window)
-            elif run := best_sentences(self.model, vectors, window, context.layout):
+            elif run := best_sentences(self.model, vectors, window, context.outline):
                 span, confidence = run
             else:
                 continue
@@ -242,15 +242,15 @@ def _thread_signals(best: _Reading, to_post: Array | None, place: int) -> Signal
 
 
 def _wording(best: _Reading, parts: Sequence[Tokens], context: _Context) -> Signals:
-    layout = context.layout
+    outline = context.outline
     first, end = token_range(context.tokens, best.span)
-    sentences = layout.within(best.span) or [best.span]
+    sentences = outline.within(best.span) or [best.span]
     return {
         "confidence": best.confidence,
         "question length": math.log(len(parts[0])),
         "length": math.log(min(len(context.tokens), CONTEXT_TOKENS)),
         "span length": math.log(1 + min(end - first, CONTEXT_TOKENS)),
-        "asks": fmean(layout.asks(layout.text[start:end]) for start, end in sentences),
+        "asks": fmean(outline.asks(outline.text[start:end]) for start, end in sentences),
     }
 
 

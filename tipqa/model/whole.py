@@ -8,8 +8,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from toikake.core.segments import Span
-from toikake.tipqa.model.layout import Layout
 from toikake.tipqa.model.lists import LATER_STEP, find_lists, marked_lists, starts_with_number
+from toikake.tipqa.model.outline import QUOTE_MARGINS, Outline
 
 _TABLE = re.compile(r"^[^\S\n]*\|.*\|[^\S\n]*(?:\n[^\S\n]*\|.*\|[^\S\n]*)+$", re.MULTILINE)
 _LINK = re.compile(r"\[[^][\n]{1,300}\]\(\w+://\S+\)")
@@ -31,12 +31,12 @@ _REACH = 2  # sentences of the same paragraph that may stand between an answer a
 class _Part(NamedTuple):
     start: int
     end: int
-    kind: str  # of a list; else "code", "table", "quote" or "link"
+    kind: str  # of a list; else "code", "table" or "link"
 
 
 @dataclass(frozen=True)
 class Widener:
-    layout: Layout
+    outline: Outline
     asked: str  # the post or question
 
     def widen(self, span: Span) -> Span:
@@ -52,17 +52,17 @@ class Widener:
         return start, self._announced(span) or end if end == span[1] else end
 
     def _whole_sentences(self, span: Span) -> Span:
-        sentences = self.layout.sentences
+        sentences = self.outline.sentences
         first = bisect_right(sentences, span[0], key=lambda sentence: sentence[1])
         return sentences[first][0], sentences[bisect_left(sentences, (span[1], 0)) - 1][1]
 
     @cached_property
     def _parts(self) -> list[_Part]:
-        text = self.layout.text
-        parts = [_Part(*block) for block in self.layout.blocks if block.kind == "code"]
+        text = self.outline.text
+        parts = [_Part(*block) for block in self.outline.blocks if block.kind == "code"]
         parts += [_Part(*table.span(), "table") for table in _TABLE.finditer(text)]
         parts += [_Part(*link.span(), "link") for link in _LINK.finditer(text)]
-        for listing in find_lists(self.layout):
+        for listing in find_lists(self.outline):
             part = _Part(*listing.span, listing.kind)
             # Where the asker numbers their questions, the same numbers part the answers.
             if part.kind == "numbered" and self._numbers_questions and not self._is_announced(part):
@@ -74,49 +74,48 @@ class Widener:
     def _numbers_questions(self) -> bool:
         numbered = (one for one in marked_lists(self.asked) if one.kind == "numbered")
         return starts_with_number(self.asked) or any(
-            sum(self.layout.asks(self.asked[slice(*item)]) for item in one.items) > 1
+            sum(self.outline.asks(self.asked[slice(*item)]) for item in one.items) > 1
             for one in numbered
         )
 
     def _holds_barred(self, part: _Part) -> bool:
-        touched = self.layout.within(self._whole_sentences((part.start, part.end)))
-        return not self.layout.barred.isdisjoint(touched)
+        touched = self.outline.within(self._whole_sentences((part.start, part.end)))
+        return not self.outline.barred.isdisjoint(touched)
 
     def _before(self, part: _Part) -> Span | None:
         """The sentence that ends before a part, or in which it starts."""
-        index = bisect_left(self.layout.sentences, (part.start, 0)) - 1
-        sentence = self.layout.sentences[index] if index >= 0 else None
-        return None if sentence in self.layout.barred else sentence
+        index = bisect_left(self.outline.sentences, (part.start, 0)) - 1
+        sentence = self.outline.sentences[index] if index >= 0 else None
+        return None if sentence in self.outline.barred else sentence
 
     def _is_announced(self, part: _Part) -> bool:
-        words = self.layout.text[slice(*self._before(part) or (0, 0))]
+        words = self.outline.text[slice(*self._before(part) or (0, 0))]
         return bool(_OPENS.search(words) or _POINTS.search(words))
 
     def _lead_in(self, part: _Part) -> int:
         before = self._before(part)
         if before is None or part.kind == "link":
             return part.start
-        is_heading = not _ENDS_A_SENTENCE.search(self.layout.text[slice(*before)])
+        is_heading = not _ENDS_A_SENTENCE.search(self.outline.text[slice(*before)])
         leads = part.kind == "code" or self._is_announced(part)
         return before[0] if leads or (is_heading and part.kind != "worded") else part.start
 
     def _announced(self, span: Span) -> int | None:
         """The end of what comes next, if the span's words lead to it."""
-        text, sentences = self.layout.text, self.layout.sentences
+        text, sentences = self.outline.text, self.outline.sentences
         index = bisect_left(sentences, (span[1], 0))
         last, following = sentences[index - 1], sentences[index : index + _REACH + 1]
-        following = list(takewhile(lambda one: one not in self.layout.barred, following))
+        following = list(takewhile(lambda one: one not in self.outline.barred, following))
         if not following:
             return None
         words, coming = text[slice(*last)], text[slice(*following[0])]
         kind, closes = self._kind_at(following[0]), self._kind_at(last) in ("code", "table")
-        quote = next((b for b in self.layout.blocks if b.start == following[0][0]), None)
         if _OPENS.search(words) and not closes:
-            return quote.end if quote else following[0][1]
+            return following[0][1]
         if kind in ("code", "table", "numbered") or _LINK_LINE.fullmatch(coming):
             return following[0][1]
-        if (kind or quote) and not closes and _POINTS.search(words):
-            return quote.end if quote else following[0][1]
+        if (kind or coming.startswith(QUOTE_MARGINS)) and not closes and _POINTS.search(words):
+            return following[0][1]
         if closes and (coming[0].islower() or LATER_STEP.match(coming)):
             return following[0][1]
         for before, sentence in pairwise(following):
@@ -128,7 +127,7 @@ class Widener:
 
     def _kind_at(self, sentence: Span) -> str | None:
         """The kind of the part that starts in this sentence, at its first word."""
-        text = self.layout.text
+        text = self.outline.text
         kinds = (
             part.kind
             for part in self._parts

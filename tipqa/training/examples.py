@@ -10,7 +10,7 @@ from toikake.encoder.vocabulary import Vocabulary
 from toikake.segmenter.model.sentences import Splitter
 from toikake.tipqa.evaluation.questions import GoldQuestion, Neighbours
 from toikake.tipqa.model.heads import INSETS, MAX_SENTENCES, sentence_ranges, token_range
-from toikake.tipqa.model.layout import lay_out
+from toikake.tipqa.model.outline import outline_of
 from toikake.tipqa.model.windows import (
     CONTEXT_TOKENS,
     QUESTION_TOKENS,
@@ -101,8 +101,8 @@ class ExampleMaker:
             window = make_window(self.vocabulary, question, part)
             return ReaderExample(window, gold.related, answered, gold.style == "phrase")
 
-        layout = lay_out(gold.context, self.splitter) if gold.style == "sentences" else None
-        context = tokenize(self.vocabulary, gold.context, layout.unread() if layout else ())
+        outline = outline_of(gold.context, self.splitter) if gold.style == "sentences" else None
+        context = tokenize(self.vocabulary, gold.context, outline.unread() if outline else ())
         if not context:
             return
         if not gold.answers:
@@ -116,8 +116,8 @@ class ExampleMaker:
         crops = [context[start : start + size] for start in _crop_starts(context, size)]
         holding = [c for c in crops if c.span[0] <= answer[0] and answer[1] <= c.span[1]]
         part = self.rng.choice(holding or [context[max(0, first - size // 4) :][:size]])
-        if layout:
-            yield _with_run(example(part, True), sentence_ranges(part, layout.sentences), answer)
+        if outline:
+            yield _with_run(example(part, True), sentence_ranges(part, outline.sentences), answer)
             return
         yield replace(example(part, True), edges=_edges(part, answer))
         phrase = gold.context[slice(*answer)]

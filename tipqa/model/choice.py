@@ -52,8 +52,8 @@ class Choice:
         return {
             ODDS: self.odds(candidate),
             "length": candidate.signals["length"],
-            "span length": candidate.signals["span length"],
             "place": math.log1p(place),
+            "by the asker": is_follow_up(reply),
             "accepted": bool(reply.accepted),
             "votes": math.log(1 + votes) if votes > 0 else -math.log(1 - votes),
         }
@@ -63,22 +63,19 @@ def weigh(weights: Mapping[str, float], signals: Mapping[str, float]) -> float:
     return sum(weight * signals.get(name, 0.0) for name, weight in weights.items())
 
 
-def reader_signals(related: float, answered: float) -> Signals:
+def reader_signals(related: float, answered: float, lang: str) -> Signals:
     """From the log odds that a text is about the question, and that it then answers."""
     both = -np.logaddexp(0, -related) - np.logaddexp(0, -answered)
     return {
         "bias": 1.0,
         ODDS: float(both - np.log(max(-np.expm1(both), 1e-9))),
-        "related": bounded(related),
-        "answered": bounded(answered),
+        "Japanese": lang == "ja",
     }
 
 
-def site_signals(reply: Reply) -> Signals:
-    return {
-        "by the asker": bool(reply.by_asker),
-        "accepted": bool(reply.accepted),
-    }
+def is_follow_up(reply: Reply) -> bool:
+    """An asker may also post the solution; then it is accepted or voted for."""
+    return bool(reply.by_asker) and not reply.accepted and (reply.votes or 0) <= 0
 
 
 def bounded(odds: float) -> float:

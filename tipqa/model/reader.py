@@ -24,9 +24,9 @@ from toikake.tipqa.model.choice import (
     Choice,
     Signals,
     bounded,
+    is_follow_up,
     places,
     reader_signals,
-    site_signals,
     weigh,
 )
 from toikake.tipqa.model.decoding import best_phrase, best_sentences
@@ -137,8 +137,8 @@ class Reader:
         check_size([question], [context])
         parts, prepared = self._question_parts(question), self._prepare(context, question)
         if best := self._read(parts, prepared, style):
-            signals = reader_signals(best.related, best.answered)
-            return Candidate(best.span, best.style, signals | _wording(best, parts, prepared))
+            signals = reader_signals(best.related, best.answered, prepared.outline.lang)
+            return Candidate(best.span, best.style, signals)
         return None
 
     def read_all(
@@ -163,11 +163,8 @@ class Reader:
             to_post = self._encode(opening, next(context.windows))[0] if opening else None
             for place, question in enumerate(found):
                 if best := self._read(parts[question], context, style, own_style="sentences"):
-                    signals = (
-                        _thread_signals(best, to_post, place)
-                        | _wording(best, parts[question], context)
-                        | site_signals(reply)
-                    )
+                    signals = _thread_signals(best, to_post, parts[question][0], context)
+                    signals |= {"first question": place == 0, "by the asker": is_follow_up(reply)}
                     found[question][index] = Candidate(best.span, best.style, signals, index)
         return [found[question] for question in questions]
 
@@ -228,29 +225,23 @@ class Reader:
         return self.model.head("window", summary), vectors
 
 
-def _thread_signals(best: _Reading, to_post: Array | None, place: int) -> Signals:
+def _thread_signals(
+    best: _Reading, to_post: Array | None, question: Tokens, context: _Context
+) -> Signals:
     """`to_post` has the reader's log odds with the post's opening as the question."""
     related, answered = (
         (best.related, best.answered) if to_post is None else to_post[[RELATED, ANSWERED]].tolist()
     )
-    return reader_signals(fmean([best.related, related]), best.answered) | {
+    first, end = token_range(context.tokens, best.span)
+    return reader_signals(fmean([best.related, related]), best.answered, context.outline.lang) | {
         "related": bounded(best.related),
+        "answered": bounded(best.answered),
         "related to the post": bounded(related),
         "answers the post": bounded(answered),
-        "first question": place == 0,
-    }
-
-
-def _wording(best: _Reading, parts: Sequence[Tokens], context: _Context) -> Signals:
-    outline = context.outline
-    first, end = token_range(context.tokens, best.span)
-    sentences = outline.within(best.span) or [best.span]
-    return {
         "confidence": best.confidence,
-        "question length": math.log(len(parts[0])),
+        "question length": math.log(len(question)),
         "length": math.log(min(len(context.tokens), CONTEXT_TOKENS)),
         "span length": math.log(1 + min(end - first, CONTEXT_TOKENS)),
-        "asks": fmean(outline.asks(outline.text[start:end]) for start, end in sentences),
     }
 
 

@@ -24,6 +24,11 @@ _POINTS = re.compile(
     r"|\b(?:following|as follows|below|steps|like (?:this|so)|here(?:'s|’s| is| are))\b",
     re.IGNORECASE,
 )
+_CITES = re.compile(
+    r"サイト|ページ|リンク|URL|HP|参[考照]|公式|説明|記事|動画|ご覧|ここ|これ|載って|見て"
+    r"|\b(?:see|read|check|look|try|here|this|link|page|(?:web)?site|docs?|\w*guide|article|video)\b",
+    re.IGNORECASE,
+)
 _ENDS_A_SENTENCE = re.compile(r"[.。!！?？)）]\W*$")
 _REACH = 2  # sentences of the same paragraph that may stand between an answer and its code
 
@@ -112,7 +117,9 @@ class Widener:
         kind, closes = self._kind_at(following[0]), self._kind_at(last) in ("code", "table")
         if _OPENS.search(words) and not closes:
             return following[0][1]
-        if kind in ("code", "table", "numbered") or _LINK_LINE.fullmatch(coming):
+        if kind in ("code", "table", "numbered"):
+            return following[0][1]
+        if _LINK_LINE.fullmatch(coming) and (_POINTS.search(words) or _CITES.search(words)):
             return following[0][1]
         if (kind or coming.startswith(QUOTE_MARGINS)) and not closes and _POINTS.search(words):
             return following[0][1]

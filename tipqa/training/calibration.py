@@ -13,13 +13,16 @@ from toikake.core.segments import Span
 from toikake.text.posts import whole_text
 from toikake.tipqa.evaluation.gold import GoldFile, post_questions
 from toikake.tipqa.evaluation.metrics import best_overlap
-from toikake.tipqa.evaluation.questions import GoldThread, Neighbours
+from toikake.tipqa.evaluation.questions import GoldQuestion, GoldThread, Neighbours
 from toikake.tipqa.model.choice import Candidate, Choice, Signals, places
 from toikake.tipqa.model.reader import THREAD, Reader
+from toikake.tipqa.training.lookalikes import Lookalikes
 
-_REFUSED = 0.82  # a context's threshold is the best of those that refuse this share of neighbours
+# A threshold is the best of those that refuse this share of lookalikes, or of neighbours.
+_REFUSED = {"phrase": 0.98, "sentences": 0.85, THREAD: 0.0}
 _THRESHOLDS = np.arange(1, 91) / 100
 _STRAY_SHARE = 0.25  # of contexts and threads, those taken to meet a reply to some other post
+_SITE_WEIGHT = 0.2  # beside a label: votes are for a reply to the post, not to one question
 _FEWEST = 40  # examples of each outcome; with fewer, the base's weights are the better guess
 
 
@@ -29,7 +32,7 @@ class Trial:
 
     candidate: Candidate | None
     answers: tuple[Span, ...]
-    is_stray: bool = False  # a reply to another post
+    is_stray: bool = False  # a reply to another post, or a passage asked a lookalike
 
     @property
     def overlap(self) -> float:
@@ -67,8 +70,7 @@ def calibrate(
     scores: dict[str, float] = {}
     for name, trials in (*contexts.items(), (THREAD, replies)):
         if trials:
-            refusing = 0.0 if name == THREAD else _REFUSED
-            thresholds[name], own = _threshold(trials, choice, thresholds[name], refusing)
+            thresholds[name], own = _threshold(trials, choice, thresholds[name], _REFUSED[name])
             scores |= {f"{measure}, {name}": value for measure, value in own.items()}
     return replace(reader, choice=choice, thresholds=thresholds), scores
 
@@ -79,11 +81,18 @@ def _read_contexts(
     own = [
         q for file in files for q in file.questions if q.style == style and q.answers is not None
     ]
-    neighbours = Neighbours(own, rng)
+    neighbours, lookalikes = Neighbours(own, rng), Lookalikes(own, rng)
+
+    def strays(gold: GoldQuestion) -> list[GoldQuestion]:
+        if style == "sentences":
+            return neighbours.draw(gold)
+        asked = lookalikes.draw(gold)
+        return [replace(gold, question=asked, answers=(), related=False)] if asked else []
+
     return [
         Trial(reader.read(gold.question, gold.context), gold.answers or (), not gold.related)
         for question in own
-        for gold in (question, *neighbours.draw(question))
+        for gold in (question, *strays(question))
     ]
 
 
@@ -123,9 +132,9 @@ def _preference(threads: Sequence[ReadThread], choice: Choice) -> Signals | None
     leads: list[Signals] = []
     weights: list[float] = []
     for thread in threads:
-        for own in _leads(thread, choice):
+        for weight, own in _leads(thread, choice):
             leads += own
-            weights += [1 / len(own) for _ in own]  # so that a long thread counts as one
+            weights += [weight / len(own) for _ in own]  # so that a long thread counts as one
     if len(leads) < _FEWEST:
         return None
     mirrored = [{name: -value for name, value in lead.items()} for lead in leads]
@@ -133,8 +142,8 @@ def _preference(threads: Sequence[ReadThread], choice: Choice) -> Signals | None
     return choice.preference | fitted
 
 
-def _leads(thread: ReadThread, choice: Choice) -> Iterator[list[Signals]]:
-    """For each way of ranking the replies, by what signals the better ones lead the worse."""
+def _leads(thread: ReadThread, choice: Choice) -> Iterator[tuple[float, list[Signals]]]:
+    """For each way of ranking the replies, its weight and by what the better ones lead."""
     replies = thread.gold.post.replies
     order = places(replies)
     for index, labels in enumerate(thread.gold.answers):
@@ -145,15 +154,14 @@ def _leads(thread: ReadThread, choice: Choice) -> Iterator[list[Signals]]:
         for hidden, ranks in rankings:
             merits = {}
             for reply in ranks.keys() & candidates.keys():
-                # The signal that does the ranking must not also predict it.
-                shown = replace(candidates[reply], signals=candidates[reply].signals | {hidden: 0})
-                merits[reply] = choice.merits(shown, replies[reply], order[reply])
-                merits[reply].pop(hidden, None)
-            yield [
+                merits[reply] = choice.merits(candidates[reply], replies[reply], order[reply])
+                merits[reply].pop(hidden, None)  # what does the ranking must not also predict it
+            leads = [
                 {name: value - merits[worse][name] for name, value in merits[better].items()}
                 for better, worse in permutations(sorted(merits), 2)
                 if ranks[better] > ranks[worse]
             ]
+            yield _SITE_WEIGHT if hidden else 1.0, leads
 
 
 def _site_rankings(thread: GoldThread) -> Iterator[tuple[str, dict[int, int]]]:
@@ -190,5 +198,5 @@ def _threshold(
     outcomes = [(s, t.overlap > 0) for s, t in zip(scores, trials, strict=True) if not t.is_stray]
     measures = {"overlap F1": float(f1[best]), "calibration error": calibration_error(outcomes)}
     if is_stray.any():
-        measures["null for a neighbour's reply"] = float(refused[best])
+        measures["strays refused"] = float(refused[best])
     return float(grid[best]), measures

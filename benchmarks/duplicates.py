@@ -1,4 +1,4 @@
-"""`toikake duplicates` beside a cosine threshold on the same backbone, and beside MinHash.
+"""`toikake duplicates` beside stock paraphrase mining, and beside MinHash.
 
 python benchmarks/duplicates.py --dev DEV.jsonl --test TEST.jsonl --questions QUESTIONS.txt.gz
 
@@ -21,10 +21,12 @@ import numpy as np
 
 from toikake.core.records import QUESTIONS
 from toikake.corpora.reading import read_fields
-from toikake.encoder.hub import DEFAULT_BACKBONE
-from toikake.relations.evaluation import THRESHOLDS, found_scores
+from toikake.relations.evaluation.duplicates import THRESHOLDS, found_scores
 from toikake.relations.pair_files import read_pairs
-from toikake.relations.pairs import Pair, plain
+from toikake.relations.pairs import Pair
+from toikake.text.normal import plain
+
+STOCK_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Scored = list[tuple[float, int, int]]
 
@@ -33,7 +35,7 @@ def cosine(texts: Sequence[str]) -> Scored:
     """Stock paraphrase mining, with its defaults."""
     from sentence_transformers import SentenceTransformer, util
 
-    mined = util.paraphrase_mining(SentenceTransformer(DEFAULT_BACKBONE, device="cpu"), list(texts))
+    mined = util.paraphrase_mining(SentenceTransformer(STOCK_MODEL, device="cpu"), list(texts))
     return [(score, a, b) for score, a, b in mined]
 
 

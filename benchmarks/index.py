@@ -1,92 +1,72 @@
-"""Candidate recall against exact search, and how the time of a search grows with the index.
+"""The time of one search, beside sentence-transformers' semantic search of the same posts.
 
-python benchmarks/index.py FILE...
+python benchmarks/index.py QUESTIONS.txt.gz
 
-The files hold pairs, whose distinct questions are indexed as they are, without segmenting.
+The file has a question on each line. The last hundred are the queries, and the others are indexed
+as they are, without segmenting. The stock tool is given vectors that are already in memory.
 """
 
 import argparse
-import random
 import statistics
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from toikake.core.models import model_backbone, shipped_model
-from toikake.core.post import Post
-from toikake.encoder.runtime import load_transformer
-from toikake.relations.comparer import embed
-from toikake.relations.defaults import NEIGHBOURS
-from toikake.relations.graph import Finder, refresh_graph
-from toikake.relations.index import Index
-from toikake.relations.neighbours import nearest
-from toikake.relations.pair_files import read_pairs
-from toikake.relations.pairs import plain
-from toikake.relations.questions import PostQuestions, Question
-from toikake.relations.store import Store, name_and_identity
+from toikake import Index, Post
+from toikake.core.records import QUESTIONS
+from toikake.corpora.reading import read_fields
+from toikake.encoder.hub import DEFAULT_BACKBONE
+from toikake.relations.search.profiles import POST
+from toikake.relations.search.vectors import VectorFinder
 
-QUERIES = 100
+QUERIES, NEAREST = 100, 20
 
 
-def build(folder: Path, texts: list[str], vectors: np.ndarray) -> None:
-    posts = (
-        (Post(body=text, id=n), PostQuestions(n, (Question(0, 0, text, text),), (vector,), 0))
-        for n, (text, vector) in enumerate(zip(texts, vectors, strict=True))
-    )
-    with closing(Store(folder, create=True)) as store:
-        store.add(posts, *name_and_identity(shipped_model("relations")))
-        refresh_graph(store)
+def stock_search(vectors: np.ndarray) -> Callable[[str], object]:
+    import torch
+    from sentence_transformers import SentenceTransformer, util
+
+    torch.set_num_threads(1)
+    model, corpus = SentenceTransformer(DEFAULT_BACKBONE, device="cpu"), torch.from_numpy(vectors)
+    return lambda query: util.semantic_search(model.encode(query), corpus, top_k=5)
 
 
-def recall(found: list[list[int]], cosines: np.ndarray) -> float:
-    exact = np.argpartition(-cosines, NEIGHBOURS)[:, :NEIGHBOURS].tolist()
-    hits = sum(len({*some} & {*best}) for some, best in zip(found, exact, strict=True))
-    return hits / (NEIGHBOURS * len(found))
-
-
-def index_recall(folder: Path, vectors: np.ndarray, queries: np.ndarray) -> float:
-    with closing(Store(folder)) as store, store.transaction():
-        finder = Finder(store)
-        found = [[key - 1 for key, _, _ in finder.nearest(q, NEIGHBOURS)] for q in queries]
-    return recall(found, queries @ vectors.T)
-
-
-def duplicates_recall(vectors: np.ndarray) -> float:
-    cosines = vectors[:1000] @ vectors.T
-    np.fill_diagonal(cosines, -1)
-    return recall(list(nearest(vectors, NEIGHBOURS))[:1000], cosines)
+def graph_recall(index: Index, vectors: np.ndarray, queries: list[np.ndarray]) -> float:
+    """The share of the graph's nearest that are as near as those of an exact search."""
+    with index.store.transaction():
+        finder = VectorFinder(index.store)
+        return statistics.mean(
+            float(vectors[key - 1] @ query >= np.sort(vectors @ query)[-NEAREST] - 1e-3)
+            for query in queries[:20]
+            for _, key in finder.nearest(query, NEAREST)
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
-    given = parser.parse_args()
-    pairs = read_pairs(given.files)
-    texts = list({plain(t): t for pair in pairs for t in (pair.reference, pair.input)}.values())
-    texts = random.Random(0).sample(texts, QUERIES + given.sizes[1])
-    encoder = load_transformer(None, model_backbone(shipped_model("relations")), threads=1)
-    vectors = np.array([embed(text, encoder) for text in texts])
-    held, vectors = vectors[:QUERIES], vectors[QUERIES:]
-    print(f"recall among 20,000, as in `duplicates`: {duplicates_recall(vectors[:20_000]):.3f}")
-
-    with tempfile.TemporaryDirectory() as scratch:
-        indexes = {size: Index(Path(scratch, str(size)), threads=1) for size in given.sizes}
-        for size, index in indexes.items():
-            build(index.folder, texts[QUERIES:][:size], vectors[:size])
-            print(f"recall among {size:,}: {index_recall(index.folder, vectors[:size], held):.3f}")
-            index.search("How do I load the models?")
-        seconds: dict[int, list[float]] = {size: [] for size in indexes}
-        for query in texts[:QUERIES]:
-            for size, index in indexes.items():  # in turns, so that other load weighs on both
+    parser.add_argument("questions", type=Path)
+    texts = [f["question"] for f in read_fields(parser.parse_args().questions, QUESTIONS)]
+    texts, queries = texts[:-QUERIES], texts[-QUERIES:]
+    with tempfile.TemporaryDirectory() as scratch, Index(scratch, threads=1) as index:
+        searcher = index.searcher(create=True)
+        posts = [(Post(body=text, id=n), searcher.profile(text)) for n, text in enumerate(texts)]
+        index.put(posts, searcher)
+        index.refresh()
+        vectors = np.array([profile.vectors[POST] for _, profile in posts])
+        recall = graph_recall(index, vectors, list(map(searcher.embedder, queries)))
+        print(f"{len(texts):,} posts; the graph's recall: {recall:.3f}")
+        tools = {"toikake": index.search, "stock": stock_search(vectors)}
+        seconds: dict[str, list[float]] = {name: [] for name in tools}
+        for query in [texts[0], *queries]:
+            for name, search in tools.items():  # in turns, so that other load weighs on both
                 started = time.process_time()
-                index.search(query)
-                seconds[size].append(time.process_time() - started)
-    small, large = (statistics.mean(seconds[size]) for size in given.sizes)
-    print(f"a search: {small * 1000:.0f} ms and {large * 1000:.0f} ms, ratio {large / small:.2f}")
+                search(query)
+                seconds[name].append(time.process_time() - started)
+    ours, stock = (statistics.median(own[1:]) * 1000 for own in seconds.values())
+    print(f"median CPU time: {ours:.0f} ms, stock {stock:.0f} ms, ratio {stock / ours:.2f}")
 
 
 if __name__ == "__main__":

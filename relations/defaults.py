@@ -1,8 +1,12 @@
 """The defaults that commands and the API share, apart so that `--help` imports nothing heavy."""
 
-THRESHOLD = 0.4  # the probability from which a pair is reported
-NEIGHBOURS = 10  # of each question, that are considered
-EFFORT = 0.5  # how many long shots are judged, for each question
+FOUND = 0.5  # the relevance from which a match is more likely right than not
+NEARLY_CERTAIN = 0.9  # the score from which `--unique` drops a post
+THRESHOLD = 0.4  # the probability from which a pair is reported; the best F1 on dev
 MATCHES = 5  # that a search gives
+# Posts fetched for a question by vector, and as many by words. A duplicate is near the top, while
+# the answer to a loosely worded query may not be.
+NEIGHBOURS, SEARCH_NEIGHBOURS = 10, 20
+EFFORT = 0.5  # how many long shots are judged, for each question
 EPOCHS = 2
-LEARNING_RATE = 1e-3
+TUNING_PAIRS = 4_000  # that `index tune` shows: about two minutes of one core

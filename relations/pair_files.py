@@ -1,14 +1,14 @@
 """Reading pairs to train or evaluate on: labelled ones, and those that users have linked."""
 
 import random
-import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from toikake.core.errors import InputError, RecordError
+from toikake.core.post import text_field
 from toikake.core.records import PAIRS, POSTS, Fields, Kind, Reject
 from toikake.corpora.annotation.corrections import with_corrections
 from toikake.corpora.fields import find_places
@@ -16,7 +16,8 @@ from toikake.corpora.formats.xml_elements import cut_elements, parse_attributes
 from toikake.corpora.reading import read_fields
 from toikake.corpora.sources import Watch, open_source
 from toikake.relations.labels import EQUIVALENT, RELATED, RELATIONS, UNRELATED
-from toikake.relations.pairs import EmptyQuestionError, Pair, check_question, digest, plain
+from toikake.relations.pairs import EmptyQuestionError, Pair, check_question, digest
+from toikake.text.normal import folded, plain
 from toikake.text.verbatim import has_words
 
 LINKS_FILE = "PostLinks.xml"
@@ -32,6 +33,11 @@ _LABEL = Kind("pair", (), ("relation",))
 _TRIED = 50  # unlinked questions, of which the likest makes a hard negative
 
 
+class _Text(NamedTuple):
+    part: str  # a title, a body or a question
+    post: str
+
+
 def read_pairs(
     paths: Sequence[Path],
     texts: Sequence[Path] = (),
@@ -43,7 +49,7 @@ def read_pairs(
     A question may be given as [digest, start, end], a part of some text in the files `texts`, or
     as a list of such parts.
     """
-    known = {digest(text): text for path in texts for text in _texts(path)}
+    known = {digest(text.part): text for path in texts for text in _texts(path)}
     pairs: list[Pair] = []
     for path in paths:
         links = path / LINKS_FILE if path.is_dir() else path
@@ -87,7 +93,7 @@ def _title_pairs(path: Path, titles: Mapping[str, str]) -> Iterator[Pair]:
 
 
 def _file_pairs(
-    path: Path, known: Mapping[str, str], warn: Callable[[str], None]
+    path: Path, known: Mapping[str, _Text], warn: Callable[[str], None]
 ) -> Iterator[Pair]:
     records = []
     for record in with_corrections(path, PAIRS):
@@ -122,10 +128,10 @@ def _label_heading(
 
 
 def _spelling(label: object) -> str:
-    return unicodedata.normalize("NFKC", "" if label is None else str(label)).strip().lower()
+    return folded("" if label is None else str(label))
 
 
-def _pair(record: Fields, heading: str | None, known: Mapping[str, str], source: str) -> Pair:
+def _pair(record: Fields, heading: str | None, known: Mapping[str, _Text], source: str) -> Pair:
     fields = {key.strip().lower(): value for key, value in record.items()}
     reference = _question(fields["reference"], fields.get("a_body"), "reference", known)
     input = _question(fields["input"], fields.get("b_body"), "input", known)
@@ -136,32 +142,40 @@ def _pair(record: Fields, heading: str | None, known: Mapping[str, str], source:
         raise RecordError(f"{fault}; use {', '.join(RELATIONS)}, or 1 and 0")
     group = str(fields.get("group") or plain(reference))
     written = str(fields.get("input_written_by_model")).lower() == "true"
-    return Pair(reference, input, relation, group, source, written, linked=label not in _NAMED)
+    posts = _post_of(fields["reference"], known), _post_of(fields["input"], known)
+    return Pair(reference, input, relation, group, source, written, label not in _NAMED, posts)
 
 
-def _question(value: Any, body: str | None, name: str, known: Mapping[str, str]) -> str:
+def _post_of(value: Any, known: Mapping[str, _Text]) -> str:
+    return known[value[0]].post if isinstance(value, list) and isinstance(value[0], str) else ""
+
+
+def _question(value: Any, body: str | None, name: str, known: Mapping[str, _Text]) -> str:
     text = _spelt_out(value, name, known)
     return check_question(f"{text}\n{body}" if body else text, name)
 
 
-def _spelt_out(value: Any, name: str, known: Mapping[str, str]) -> Any:
+def _spelt_out(value: Any, name: str, known: Mapping[str, _Text]) -> Any:
     match value:
         case [str(key), int(start), int(end)]:
             if key not in known:
                 raise RecordError(f"`{name}` is part of text {key}; name its file with --texts")
-            return known[key][start:end]
+            return known[key].part[start:end]
         case [*parts] if all(isinstance(part, list) and len(part) == 3 for part in parts):
             return " ".join(str(_spelt_out(part, name, known)) for part in parts)
     return value
 
 
-def _texts(path: Path) -> Iterable[str]:
+def _texts(path: Path) -> Iterator[_Text]:
     try:
         records = list(read_fields(path, PAIRS))
     except InputError:
         records = list(read_fields(path, POSTS))
-    keys = ("reference", "input", "title", "body")
-    return (record[key] for record in records for key in keys if isinstance(record.get(key), str))
+    for record in records:
+        post = "\n".join(text_field(record, key) for key in ("title", "body")).strip()
+        for key in ("reference", "input", "title", "body"):
+            if isinstance(record.get(key), str):
+                yield _Text(record[key], post)
 
 
 def _unlinked(links: list[Pair], pool: list[str], rng: random.Random) -> list[Pair]:

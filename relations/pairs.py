@@ -1,14 +1,10 @@
 """Questions as they are compared, and labelled pairs of them."""
 
 import hashlib
-import random
-import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from toikake.core.errors import RecordError
 from toikake.core.post import text_field
-from toikake.relations.labels import UNRELATED
 from toikake.text.verbatim import has_words
 
 MAX_QUESTION_CHARACTERS = 30_000  # as long as a whole Stack Exchange post may be
@@ -27,11 +23,7 @@ class Pair:
     source: str = ""  # the name of its file
     written: bool = False  # a model wrote one of the questions
     linked: bool = False  # the label comes from a link or its absence, so it is a loose one
-
-
-def plain(text: str) -> str:
-    """A question without what never changes its meaning: width, case, spacing, final marks."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip("?!.。 ")
+    posts: tuple[str, str] = ("", "")  # that the two questions stand in, where they are known
 
 
 def check_question(text: object, name: str = "question") -> str:
@@ -47,18 +39,10 @@ def check_question(text: object, name: str = "question") -> str:
     return checked
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+def digest(text: str, length: int = 12) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
 
 
 def share_of(group: str) -> float:
     """A group's fixed place between 0 and 1, the same in every run and every file."""
     return int(digest(group), 16) / 16**12
-
-
-def strangers(pairs: Sequence[Pair], share: float, rng: random.Random) -> Iterator[Pair]:
-    """Questions paired by chance. Labelled pairs are all near, and most in a dump are not."""
-    for pair in rng.sample(pairs, int(share * len(pairs))):
-        other = rng.choice(pairs)
-        if other.group != pair.group:
-            yield Pair(other.reference, pair.input, UNRELATED, pair.group)

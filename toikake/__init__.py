@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from toikake.core.segments import ANSWER_STRUCTURES as ANSWER_STRUCTURES
     from toikake.core.segments import Segment as Segment
     from toikake.core.segments import SegmentedPost as SegmentedPost
-    from toikake.relations.duplicates import Duplicates as Duplicates
-    from toikake.relations.index import Index as Index
-    from toikake.relations.verdict import Relation as Relation
+    from toikake.relations.model.verdict import Relation as Relation
+    from toikake.relations.search.duplicates import Duplicates as Duplicates
+    from toikake.relations.search.index import Index as Index
+    from toikake.relations.search.matches import Match as Match
+    from toikake.relations.search.matches import Matches as Matches
     from toikake.segmenter.model.classifier import Classification as Classification
 
 # ONNX Runtime reports to its makers unless this is set before its import. Every module and worker
@@ -37,9 +39,10 @@ _NAMES = {
     "toikake.core.post": ["Post"],
     "toikake.core.records": ["Reject"],
     "toikake.core.segments": ["ANSWER_STRUCTURES", "Segment", "SegmentedPost"],
-    "toikake.relations.duplicates": ["Duplicates"],
-    "toikake.relations.index": ["Index"],
-    "toikake.relations.verdict": ["Relation"],
+    "toikake.relations.search.duplicates": ["Duplicates"],
+    "toikake.relations.search.index": ["Index"],
+    "toikake.relations.search.matches": ["Match", "Matches"],
+    "toikake.relations.model.verdict": ["Relation"],
     "toikake.segmenter.model.classifier": ["Classification"],
     "toikake.api.answering": ["Answer", "Answered", "answer"],
     "toikake.api.reading": ["read"],

@@ -29,7 +29,7 @@ _SIGNS = (
     {"question", "context", "answer", "verdict"},
 )
 _NOT_TEXT = re.compile(
-    r"(.*[._])?(start|end|core|repeats|segment|reply|score|entailment|usefulness|shortened)"
+    r"(.*[._])?(start|end|core|repeats|segment|reply|score|relevance|found|entailment|usefulness|shortened)"
     r"|(.*_)?scores\..*"
 )
 _NULL_IF_EMPTY = ("id", "topic", "type", "category")

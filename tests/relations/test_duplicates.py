@@ -1,16 +1,15 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import toikake
-from toikake.relations.duplicates import Duplicates
 from toikake.relations.labels import RELATIONS
-from toikake.relations.linking import Link, Occurrence
-from toikake.relations.neighbours import nearest
-from toikake.relations.questions import PostQuestions, Question
-from toikake.relations.verdict import IDENTICAL, Relation
+from toikake.relations.model.verdict import Relation
+from toikake.relations.search.duplicates import Duplicates
+from toikake.relations.search.linking import Link, Occurrence
+from toikake.relations.search.model import CERTAIN, Judgement
+from toikake.relations.search.questions import Question
 
 RUST = "How do I remove rust from a bike chain?"
 RUST_AGAIN = "What is the best way to remove rust from a bicycle chain?"
@@ -83,7 +82,10 @@ def test_a_post_without_a_question_goes_by_its_title_else_its_text():
     notice = "The library is closed on Monday."
     posts = [{"title": notice, "body": "Thanks."}, notice, "", {"title": "", "body": " "}]
     [pair] = toikake.duplicates(posts).pairs()
-    assert (pair.a.to_dict(), pair.b.id) == ({"id": 1, "segment": None, "text": notice}, 2)
+    assert (pair.a.to_dict(), pair.b.id) == (
+        {"id": 1, "source": None, "segment": pair.a.segment, "text": notice},
+        2,
+    )
 
 
 def test_a_post_that_repeats_itself_is_matched_once():
@@ -93,10 +95,29 @@ def test_a_post_that_repeats_itself_is_matched_once():
 
 
 def test_long_shots_past_the_effort_are_counted():
-    posts = [RUST, RUST_AGAIN, "What gets corrosion off my bicycle?"]
-    hasty, thorough = (toikake.duplicates(posts, effort=effort) for effort in (0, 10))
+    posts = [RUST, RUST_AGAIN, VISA]
+    hasty, thorough = (toikake.duplicates(posts, also="related", effort=e) for e in (0, 10))
     assert (ids(hasty), len(hasty.links), hasty.unjudged) == ([(1, 2)], 1, 2)
     assert (len(thorough.links), thorough.unjudged) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        ["How do I turn a JPEG into a PNG?", "How do I turn a PNG into a JPEG?"],
+        ["札幌から福岡への始発便は何時ですか？", "福岡から札幌への始発便は何時ですか？"],
+        ["What does grep -v do?", "What does grep -V do?"],
+        ["How do I lock the keypad?", "How do I unlock the keypad?"],
+        ["猫にぶどうをあげても平気ですか？", "猫にりんごをあげても平気ですか？"],
+        ["Is version 2.4 still supported?", "Is version 3.1 still supported?"],
+        [
+            f"### Describe the bug\n{bug}\n### Is this a regression?\nYes"
+            for bug in ("Fonts blur.", "Sync stalls.")
+        ],
+    ],
+)
+def test_lookalikes_both_survive(posts):
+    assert toikake.duplicates(posts).redundant() == set()
 
 
 @pytest.fixture(scope="module")
@@ -116,28 +137,24 @@ def on_beer():
     return toikake.duplicates([*posts, "What is the right way to pour a beer?"])
 
 
-def test_a_long_shot_must_stand_out_from_a_shared_subject(on_beer):
-    assert (4, 34) in ids(on_beer)
-    assert len(on_beer.links) < 2 * len(on_beer.posts)  # of ten neighbours each
-
-
-@pytest.mark.xfail(reason="the model takes cloudy beer and dark beer for one question")
-def test_a_shared_subject_makes_no_duplicate_at_all(on_beer):
+def test_a_shared_subject_makes_no_duplicate(on_beer):
     assert ids(on_beer) == [(4, 34)]
 
 
 def judged(count, *links):
     """Posts 0, 1, 2... of one question each, linked as given."""
     question = Question(0, 0, "", "")
-    at = [Occurrence(post, post, question) for post in range(count)]
+    at = [Occurrence(post, post, None, question) for post in range(count)]
 
-    def verdict(name):
-        return IDENTICAL if name == "copy" else Relation({r: 0.9 * (r == name) for r in RELATIONS})
+    def link(a, b, name):
+        if name == "copy":
+            return Link(at[a], at[b])
+        mirrored = {"general": "specific"}.get(name, name)
+        both = (Relation({r: 0.95 * (r == n) for r in RELATIONS}) for n in (name, mirrored))
+        sure = Judgement(0.95, 0.95 if name == mirrored else 0.1)
+        return Link(at[a], at[b], *both, (sure, sure), is_copy=False)
 
-    mirror = {"general": "specific", "specific": "general"}
-    made = [Link(at[a], at[b], verdict(n), verdict(mirror.get(n, n))) for a, b, n in links]
-    posts = [PostQuestions(post, (question,), (), 0) for post in range(count)]
-    return Duplicates(posts, made, dict.fromkeys(RELATIONS, 0))
+    return Duplicates([(one,) for one in at], [link(*one) for one in links])
 
 
 def clusters(found):
@@ -155,23 +172,16 @@ def test_a_chain_is_neither_one_cluster_nor_dropped_whole():
     assert found.redundant() == {1, 3}
 
 
-def test_a_long_shot_drops_no_post():
+def test_a_pair_that_is_merely_likely_drops_no_post():
     found = judged(2, (0, 1, "equivalent"))
-    doubtful = replace(found, links=[replace(found.links[0], closeness=0.8)])
+    doubtful = replace(
+        found, links=[replace(found.links[0], judgements=(CERTAIN, Judgement(0.99, 0.8)))]
+    )
     assert (ids(doubtful), doubtful.redundant()) == ([(0, 1)], set())
 
 
-def test_candidates_are_those_of_exact_search():
-    vectors = np.random.default_rng(0).normal(size=(400, 16)).astype("f4")
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    exact = np.argsort(-vectors @ vectors.T)[:, 1:6]
-    shared = [len({*a} & {*b}) for a, b in zip(nearest(vectors, 5), exact, strict=True)]
-    assert np.mean(shared) / 5 > 0.95
-    assert [list(nearest(vectors[:n], 5)) for n in range(3)] == [[], [[]], [[1], [0]]]
-
-
 def test_the_command_writes_pairs_clusters_and_unique_posts(command, write, tmp_path):
-    bodies = [RUST, RUST_AGAIN, f"{RUST} {VISA}", "How do I remove rust?", "What should I do?"]
+    bodies = [RUST, RUST.lower(), f"{RUST} {VISA}", "How do I remove rust?", "What should I do?"]
     path = write([{"id": f"p{n}", "body": body, "n": n} for n, body in enumerate(bodies)])
     unique, grouped = tmp_path / "unique.jsonl", tmp_path / "clusters.jsonl"
     options = ["--unique", unique, "--clusters", grouped, "--also", "general", "--workers", 1]
@@ -185,6 +195,47 @@ def test_the_command_writes_pairs_clusters_and_unique_posts(command, write, tmp_
     assert [json.loads(line)["n"] for line in unique.read_text().splitlines()] == [0, 2, 3, 4]
     assert json.loads(grouped.read_text())["head"]["id"] == "p3"
     assert "too bare to match: 1" in err
+
+
+@pytest.mark.parametrize("name", ["unique.csv", "unique.parquet", "unique.jsonl"])
+def test_unique_loses_no_reply_and_no_cell(command, tmp_path, name):
+    cold, long = (
+        "-5 degrees outside: will my pipes burst?",
+        "Why does it leak " + "so much " * 5_100,
+    )
+    rows = ["id,question,answer", f"1,{RUST},", f"2,{RUST},Oil it.", f"3,{RUST},Scrub it."]
+    (tmp_path / "in.csv").write_text("\n".join([*rows, f"4,{cold},No.", f"5,{long},Tape it."]))
+    assert (
+        command("duplicates", tmp_path / "in.csv", "--unique", tmp_path / name, "--workers", 1)[0]
+        == 0
+    )
+    assert [
+        ((post.get("title") or "") + post["body"], [reply["text"] for reply in post["replies"]])
+        for post in toikake.read(tmp_path / name)
+    ] == [(RUST, ["Oil it.", "Scrub it."]), (cold, ["No."]), (long, ["Tape it."])]
+
+
+def test_unique_keeps_a_post_that_is_past_the_limit(command, write, tmp_path):
+    posts = [{"id": "huge", "body": "x " * 100_001}, {"id": "rust", "body": RUST}]
+    status, _, err = command("duplicates", write(posts), "--unique", tmp_path / "out.jsonl")
+    assert (status, "post huge: 200,002 characters" in err) == (3, True)
+    assert [post["body"] for post in toikake.read(tmp_path / "out.jsonl")] == [
+        p["body"] for p in posts
+    ]
+
+
+def test_results_name_their_sources_and_keep_them_apart(command, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write([{"id": 1, "body": RUST}], "a.jsonl")
+    write([{"id": 1, "body": VISA}, {"id": 2, "body": RUST}], "b.jsonl")
+    _, [pair], _ = command("duplicates", "a.jsonl", "b.jsonl", "--unique", "both.jsonl")
+    assert [(pair[side]["source"], pair[side]["id"]) for side in "ab"] == [
+        ("a.jsonl", 1),
+        ("b.jsonl", 2),
+    ]
+    with toikake.Index("index") as index:
+        index.add(toikake.read("both.jsonl"))
+        assert [post.body for post in index] == [RUST, VISA]
 
 
 def test_the_input_is_never_overwritten(command, write):

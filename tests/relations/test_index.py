@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -6,18 +7,19 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import numpy as np
 import pytest
 
 import toikake
-from toikake.core.models import model_backbone, shipped_model
-from toikake.core.post import Post
-from toikake.relations.graph import GRAPH_FILE, Finder, refresh_graph
-from toikake.relations.questions import PostQuestions, Question
-from toikake.relations.store import STORE_FILE, Store
+from toikake.core.models import shipped_model
+from toikake.relations.search.store import STORE_FILE
 
 RUST = "How do I remove rust from a bike chain?"
 VISA = "Do Canadians need a visa for Brazil?"
+ONE = ["--workers", 1]
+
+
+def found(matches):
+    return [match.id for match in matches if match.found]
 
 
 def test_add_replace_search_and_remove(tmp_path):
@@ -25,146 +27,138 @@ def test_add_replace_search_and_remove(tmp_path):
         index.add(
             [{"id": "a", "body": f"{VISA} {RUST}", "replies": ["Oil it."]}, {"id": 7, "body": VISA}]
         )
-        [match] = index.search("What is the best way to remove rust from a bicycle chain?")
-        assert (match.id, match.segment, match.text, match.relation) == ("a", 1, RUST, "equivalent")
+        best, other = index.search("What is the best way to remove rust from a bicycle chain?")
+        assert (best.id, best.segment, best.text, best.relation) == ("a", 1, RUST, "equivalent")
+        assert (best.reply, best.found, other.found) == ("Oil it.", True, False)
         assert index.search("How do I remove rust?")[0].relation == "specific"
         assert index.search("What should I do?") == []
         assert index.post("a").replies[0].text == "Oil it."
 
         index.add([{"id": "a", "body": VISA}])
-        assert (len(index), index.search(RUST)) == (2, [])
+        assert (len(index), index.search(RUST).found) == (2, False)
         assert index.remove(["7", "nobody"]) == ["nobody"]
         assert [match.id for match in index.search(VISA)] == ["a"]
         with pytest.raises(toikake.RecordError, match="empty"):
             index.search(" ")
 
 
+def test_a_removed_post_leaves_no_word_behind(tmp_path):
+    with toikake.Index(tmp_path) as index:
+        index.add([RUST, "Who is Quuxberg?", VISA])
+        index.remove(2)
+    assert b"quuxberg" not in (tmp_path / STORE_FILE).read_bytes().lower()
+
+
 def test_a_post_is_searched_by_each_of_its_questions(command, write, tmp_path):
     toikake.Index(tmp_path / "index").add([RUST, VISA])
-    posts = write([{"title": RUST, "body": f"Also, {VISA}"}, {"body": f"{VISA} {RUST}"}])
-    _, results, _ = command("index", "search", tmp_path / "index", posts, "--workers", 1)
-    assert [[match["id"] for match in result["matches"]] for result in results] == [[1, 2], [2, 1]]
-    assert [match["asked"] for match in results[1]["matches"]] == [VISA, RUST]
+    _, [result], _ = command(
+        "index", "search", tmp_path / "index", write([{"body": f"{VISA} {RUST}"}]), *ONE
+    )
+    assert {match["id"]: match["asked"] for match in result["matches"]} == {1: RUST, 2: VISA}
+    assert result["found"]
 
 
 def test_the_commands_keep_posts_that_have_no_id(command, write, tmp_path):
-    folder, one = tmp_path / "index", ["--workers", 1]
+    folder = tmp_path / "index"
     for body in (RUST, VISA, VISA):
-        status, _, err = command("index", "add", folder, write([{"body": body}]), *one)
+        status, _, err = command("index", "add", folder, write([{"body": body}]), *ONE)
     assert (status, err.split()[-1]) == (0, "2")
     assert "replaced by id: 1" in err
     assert command("index", "remove", folder, 1)[0] == 0
     assert command("index", "remove", folder, write([{"id": 1}]))[0] == 3
     questions = write([{"question": RUST}, {"question": VISA}, {"question": ""}])
-    status, results, err = command("index", "search", folder, questions, *one)
-    assert [[match["text"] for match in result["matches"]] for result in results] == [[], [VISA]]
+    status, results, err = command("index", "search", folder, questions, *ONE)
+    assert [(r["found"], r["matches"][0]["text"]) for r in results] == [(False, VISA), (True, VISA)]
     assert status == 3
     assert "`question` is empty" in err
 
 
-def test_another_model_is_refused_by_name(command, write, tmp_path):
-    other = shutil.copytree(shipped_model("relations"), tmp_path / "tuned")
+@pytest.mark.parametrize("calls", [[["a.jsonl", "b.jsonl"]], [["a.jsonl"], ["b.jsonl"]]])
+def test_two_sources_may_hold_one_id(command, write, tmp_path, monkeypatch, calls):
+    monkeypatch.chdir(tmp_path)
+    write([{"id": 1, "body": RUST}], "a.jsonl")
+    write([{"id": 1, "body": VISA}], "b.jsonl")
+    for files in calls:
+        assert command("index", "add", "index", *files, *ONE)[0] == 0
+    edited = write([{"id": 1, "body": "Why is the sea salty?"}], "a.jsonl")  # by another path
+    assert "replaced by id: 1" in command("index", "add", "index", edited, *ONE)[2]
+    with toikake.Index("index") as index:
+        assert (len(index), index.search(VISA)[0].to_dict()["source"]) == (2, "b.jsonl")
+        assert index.post(1, source="a.jsonl").body == "Why is the sea salty?"
+        status, _, err = command("index", "remove", "index", 1)
+        assert (status, len(index)) == (2, 2)
+        assert "a.jsonl" in err
+        assert command("index", "remove", "index", 1, "--source", "a.jsonl")[0] == 0
+        assert index.post(1).body == VISA
+
+
+def test_posts_read_in_python_keep_their_sources(write, tmp_path):
+    files = [write([{"id": 1, "body": body}], f"{n}.jsonl") for n, body in enumerate([RUST, VISA])]
+    with toikake.Index(tmp_path / "index") as index:
+        for file in [*files, *files]:
+            index.add(toikake.read(file))
+        assert [post.body for post in index] == [RUST, VISA]
+
+
+def test_a_users_own_keys_survive_a_search(command, write, tmp_path):
+    toikake.Index(tmp_path / "index").add([RUST])
+    given = write([{"question": RUST, "found": "on the forum"}])
+    _, [result], _ = command("index", "search", tmp_path / "index", given, *ONE)
+    assert (result["found"], result["original_found"]) == (True, "on the forum")
+
+
+def test_another_embedder_is_refused_by_name(command, write, tmp_path):
+    other = shutil.copytree(shipped_model("search"), tmp_path / "mine")
     manifest = json.loads((other / "manifest.json").read_text())
-    (other / "manifest.json").write_text(json.dumps({**manifest, "data": ["mine"]}))
+    manifest["backbone"]["layers"] = 3
+    (other / "manifest.json").write_text(json.dumps(manifest))
     toikake.Index(tmp_path / "index").add([RUST])
     for action in ("search", "add"):
         given = write([{"question": RUST}])
         status, _, err = command("index", action, tmp_path / "index", given, "--model", other)
         assert status == 1
-        assert "model shipped (" in err
-        assert f"not {other} (" in err
-
-
-def test_an_index_outlives_the_shipped_model_that_filled_it(tmp_path):
-    toikake.Index(tmp_path).add([RUST])
-    with closing(Store(tmp_path)) as store:
-        store.note("model", "an earlier release's")
-    assert toikake.Index(tmp_path).search(RUST)[0].text == RUST
-    # Stored vectors are this backbone's, so another would need a migration.
-    backbone = model_backbone(shipped_model("relations"))
-    assert (backbone.revision[:8], backbone.layers) == ("e8f8c211", 12)
+        assert f"model shipped, not {other}" in err
 
 
 def test_what_is_no_index_is_refused(tmp_path):
     with pytest.raises(toikake.InputError, match="no index"):
         toikake.Index(tmp_path).search(RUST)
-    Store(tmp_path, create=True).close()
+    with toikake.Index(tmp_path) as index:
+        index.add([])
+        assert index.search(RUST) == []
     with closing(sqlite3.connect(tmp_path / STORE_FILE)) as database:
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(toikake.InputError, match="format 99"):
-        Store(tmp_path)
+        len(toikake.Index(tmp_path))
     (tmp_path / STORE_FILE).write_text("not a database, though long enough to be taken for one")
     with pytest.raises(toikake.InputError, match=STORE_FILE):
-        Store(tmp_path)
+        len(toikake.Index(tmp_path))
 
 
-def vector(number):
-    values = np.random.default_rng(number).normal(size=16).astype("f4")
-    return values / np.linalg.norm(values)
+def test_threads_share_an_index_and_see_what_another_writer_adds(tmp_path):
+    with toikake.Index(tmp_path) as index, ThreadPoolExecutor(6) as pool:
+        index.add([{"id": "rust", "body": RUST}])
+        assert list(map(found, pool.map(index.search, [RUST, VISA] * 6))) == [["rust"], []] * 6
+        toikake.Index(tmp_path).add([{"id": "visa", "body": VISA}])
+        assert list(map(found, pool.map(index.search, [VISA] * 6))) == [["visa"]] * 6
+        assert found(pickle.loads(pickle.dumps(index)).search(VISA)) == ["visa"]
 
 
-def fill(folder, numbers):
-    posts = [
-        (
-            Post(body=str(n), id=n),
-            PostQuestions(n, (Question(0, 0, str(n), str(n)),), (vector(n),), 0),
-        )
-        for n in numbers
-    ]
-    with closing(Store(folder, create=True)) as store:
-        store.add(posts, "model", "identity")
-        refresh_graph(store)
-
-
-def findable(folder, numbers):
-    with closing(Store(folder)) as store, store.transaction():
-        finder = Finder(store)
-        return [n for n in numbers if finder.nearest(vector(n), 3)[0][1] == str(n)]
-
-
-def test_the_graph_may_lag_hold_removed_keys_or_be_lost(tmp_path):
-    fill(tmp_path, range(800))
-    fill(tmp_path, range(800, 810))
-    assert findable(tmp_path, range(810)) == list(range(810))
-    for gone in (50, 250):  # the second builds the graph again
-        store = Store(tmp_path)
-        store.remove(range(gone))
-        refresh_graph(store)
-        assert findable(tmp_path, range(810)) == list(range(gone, 810))
-    whole = (tmp_path / GRAPH_FILE).read_bytes()
-    for damaged in (b"", whole[:100], whole[:-2000]):
-        (tmp_path / GRAPH_FILE).write_bytes(damaged)
-        assert findable(tmp_path, [300, 805]) == [300, 805]
-    fill(tmp_path, [])
-    assert (tmp_path / GRAPH_FILE).read_bytes() == whole
-
-
-def test_two_writers_lose_nothing(tmp_path):
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda start: fill(tmp_path, range(start, start + 300)), range(0, 1200, 300)))
-    assert findable(tmp_path, range(1200)) == list(range(1200))
-
-
-KILLED_WRITER = """
-import os, runpy, sys
-from pathlib import Path
-from toikake.relations.store import Store
-note = Store.note
-Store.note = lambda self, key, value: os._exit(9) if key == sys.argv[3] else note(self, key, value)
-runpy.run_path(sys.argv[1])["fill"](Path(sys.argv[2]), range(600, 1200))
+FULL_DISK = """
+import resource, signal, sys
+from toikake.cli.main import main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+main(sys.argv[1:])
 """
 
 
-@pytest.mark.parametrize(("dying_at", "kept"), [("revision", 600), ("graph", 1200)])
-def test_a_killed_writer_loses_nothing_committed(tmp_path, dying_at, kept):
-    fill(tmp_path, range(600))
-    killed = subprocess.run([sys.executable, "-c", KILLED_WRITER, __file__, tmp_path, dying_at])
-    assert killed.returncode == 9
-    assert findable(tmp_path, range(1200)) == list(range(kept))
-    fill(tmp_path, [1200])
-    assert findable(tmp_path, range(1201)) == [*range(kept), 1200]
-
-
-def test_usearch_is_not_loaded_before_onnx_runtime():
-    code = "import relations.neighbours, onnxruntime"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.skipif(sys.platform == "win32", reason="has no limit on a file's size")
+def test_a_full_disk_is_one_line_and_loses_nothing(write, tmp_path):
+    toikake.Index(tmp_path / "index").add([{"id": "rust", "body": RUST}])
+    posts = write([{"id": "big", "body": VISA, "notes": "x" * 300_000}])
+    arguments = ["index", "add", tmp_path / "index", posts, "--workers", "1"]
+    done = subprocess.run([sys.executable, "-c", FULL_DISK, *arguments], capture_output=True)
+    [line] = done.stderr.decode().splitlines()
+    assert (done.returncode, line.startswith("toikake: ")) == (1, True)
+    assert found(toikake.Index(tmp_path / "index").search(RUST)) == ["rust"]

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toikake
-from toikake.relations.features import GROUPS
 from toikake.relations.labels import ENTAILING, RELATIONS, SWAPPED
-from toikake.relations.syntax import parse_by_rule
-from toikake.relations.verdict import reconcile
+from toikake.relations.model.features import GROUPS
+from toikake.relations.model.syntax import parse_by_rule
+from toikake.relations.model.verdict import reconcile
 
 KETTLE = "How do I descale a kettle?"
 PAIRS = [
@@ -18,12 +18,7 @@ PAIRS = [
     ),
     ("How do I remove rust from a bike chain?", "How do I remove rust?", "general"),
     ("How do I remove rust?", "How do I remove rust from a bike chain?", "specific"),
-    pytest.param(
-        KETTLE,
-        "How can I get limescale out of my kettle?",
-        "equivalent",
-        marks=pytest.mark.xfail(reason="the backbone does not know the word descale"),
-    ),
+    (KETTLE, "How can I get limescale out of my kettle?", "equivalent"),
     ("猫の爪の切り方を教えてください", "ネコの爪はどうやって切ればいいですか", "equivalent"),
     (
         "自転車のサビの落とし方を教えてください",
@@ -130,6 +125,13 @@ def test_synonyms_match_softly():
     features = toikake.relate("Where to buy?", "Where to purchase?").features
     assert features["tf-idf.input"] == 0
     assert 0.3 < features["bag-of-words.input"] < 1
+
+
+def test_a_users_own_relation_survives(command, write):
+    _, [result], _ = command(
+        "relate", write([{"reference": KETTLE, "input": KETTLE, "relation": "mine"}])
+    )
+    assert (result["relation"], result["original_relation"]) == ("equivalent", "mine")
 
 
 def test_the_command_explains_and_rejects(command, write):

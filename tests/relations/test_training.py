@@ -7,10 +7,11 @@ import pytest
 import toikake
 from toikake.core.models import shipped_model
 from toikake.relations.labels import RELATIONS
+from toikake.relations.model.parsers import from_dependencies
+from toikake.relations.model.svm import DUELS, load_svm
 from toikake.relations.pair_files import read_pairs
 from toikake.relations.pairs import digest
-from toikake.relations.parsers import from_dependencies
-from toikake.relations.svm import group_folds, load_svm, train_svm
+from toikake.relations.training.svm import group_folds, train_svm
 
 THINGS = [
     "kettle",
@@ -52,8 +53,32 @@ def test_the_svm_repeats_itself_whatever_class_comes_first(tmp_path):
         train_svm(rows, relations, groups).probabilities(probes) == svm.probabilities(probes)
     ).all()
     assert loaded.probabilities(probes) == pytest.approx(svm.probabilities(probes), abs=1e-4)
-    with pytest.raises(toikake.ModelError, match="missing"):
-        load_svm(tmp_path / "other", {})
+
+
+@pytest.mark.parametrize(
+    "relations", [["equivalent", "unrelated"], ["unrelated", "general", "related"]]
+)
+def test_libsvm_reads_our_file_and_agrees(tmp_path, relations):
+    svmutil = pytest.importorskip("libsvm.svmutil")
+    rows = np.random.default_rng(0).normal([[n % len(relations)] * 3 for n in range(60)], 0.7)
+    svm = train_svm(rows, (relations * 30)[:60], list(map(str, range(60))))
+    svm.save(tmp_path / "svm")
+    labels, _, values = svmutil.svm_predict(
+        [], rows.tolist(), svmutil.svm_load_model(str(tmp_path / "svm")), "-q"
+    )
+    columns = [n for n, duel in enumerate(DUELS) if {*duel} <= {*svm.support.labels}]
+    assert svm.support.decision_values(rows)[:, columns] == pytest.approx(
+        np.array(values), abs=1e-5
+    )
+    assert RELATIONS[int(labels[np.argmax(rows.sum(axis=1))])] == relations[-1]
+
+
+@pytest.mark.parametrize("kept", [0, 60, 1_000, -400, -3])
+def test_a_truncated_svm_is_refused(tmp_path, kept):
+    model = shutil.copytree(shipped_model("relations"), tmp_path / "model")
+    (model / "svm-0.model").write_bytes((model / "svm-0.model").read_bytes()[:kept])
+    with pytest.raises(toikake.ModelError, match=r"svm-0\.model: missing or damaged"):
+        toikake.relate("Why?", "How?", models=model)
 
 
 def test_no_group_is_in_two_folds():

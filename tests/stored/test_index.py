@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import pytest
+
 import toikake
 
 DESCALING = "How do I descale a kettle?"
@@ -43,3 +47,21 @@ def test_one_of_a_users_own_model_opens_with_that_model():
     with toikake.Index("index-own-model", models="models/relations") as index:
         found = {match.id: match for match in index.search("How do I clean a tent?")}
         assert (len(index), found["tent"].relation, found["tent"].score) == (5, "equivalent", 1)
+
+
+def test_a_failed_upgrade_leaves_it_as_it_was(monkeypatch):
+    def fail(*arguments):
+        raise OSError("the disk is full")
+
+    before = Path("index/index.sqlite").read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr("toikake.relations.search.store.Store.insert", fail)
+        with pytest.raises(OSError, match="disk is full"):
+            len(toikake.Index("index"))
+    assert Path("index/index.sqlite").read_bytes() == before
+    assert toikake.Index("index").search(DESCALING).found
+
+
+def test_adding_its_file_again_replaces_its_posts(command, lines):
+    assert command("index", "add", "index", "inputs/posts.jsonl", "--workers", 1)[0] == 0
+    assert len(toikake.Index("index")) == len(lines("inputs/posts.jsonl"))

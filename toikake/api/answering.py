@@ -1,7 +1,7 @@
 """Answering questions from a context, from a post's replies or from an archive, from Python."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -18,11 +18,12 @@ from toikake.text.posts import whole_text
 from toikake.tipqa.model.reader import Answer, Reader, load_reader
 
 if TYPE_CHECKING:
-    from toikake.relations.index import Index
+    from toikake.relations.search.index import Index
+    from toikake.relations.search.matches import Matches
 
 __all__ = ["Answer", "Answered", "ArchivedAnswer", "answer"]
 
-_MATCHES = 10  # archived questions looked at; many have no replies
+_MATCHES = 10  # archived posts looked at; many have no replies
 _POSTS_READ = 3  # each costs a pass of the reader over all its replies
 
 
@@ -35,6 +36,8 @@ class ArchiveSource:
     relation: str  # of that question to the new one
     score: float  # of that relation
     context: str  # the reply, which the answer's offsets index
+    relevance: float  # of the post
+    source: str | None  # the input that the post was added from
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,34 +85,39 @@ class Answerer:
         elif self.index is None:
             raise RecordError("a `question` with no `context` or `replies`; add one, or --index")
         found = self.reader.answer(question, fields.get("context", ""), span)
-        found = found or self._from_archive(question, span)
+        if found is None and self.index is not None:
+            found = self._from_archive(question, self.index.search(question, _MATCHES), span)
         return Answered((question,), (found,), add_results(fields, {"answer": _fields(found)}))
 
     def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
         segmenter = shared_segmenter(self.models, self.fast, self.device, self.threads)
         segmented = segmenter.segment(post, lang)
         questions = tuple(segment.text for segment in segmented.segments)
-        own = self.reader.answer_all(questions, whole_text(post), post.replies, span)
-        record, answers = segmented.to_dict(), []
-        for segment, found in zip(record["segments"], own, strict=True):
-            answers.append(found or self._from_archive(segment["text"], span))
-            segment["answer"] = _fields(answers[-1])
+        answers = list(self.reader.answer_all(questions, whole_text(post), post.replies, span))
+        if self.index is not None and None in answers:
+            # Each question is looked up within its post, which tells what it is about.
+            unanswered = [n for n, found in enumerate(answers) if found is None]
+            each = [questions[n] for n in unanswered]
+            matches = self.index.find(replace(post, replies=()), _MATCHES, each=each)
+            for n, own in zip(unanswered, matches, strict=True):
+                answers[n] = self._from_archive(questions[n], own, span)
+        record = segmented.to_dict()
+        for segment, found in zip(record["segments"], answers, strict=True):
+            segment["answer"] = _fields(found)
         return Answered(questions, tuple(answers), record)
 
-    def _from_archive(self, question: str, span: Style | None) -> ArchivedAnswer | None:
-        """The answer in the replies to the most closely related question that has one."""
-        if self.index is None:
-            return None
-        read: list[object] = []
-        for match in self.index.search(question, _MATCHES):
-            replies = self.index.post(match.id).replies
-            if not replies or match.id in read or len(read) == _POSTS_READ:
-                continue
-            read.append(match.id)
+    def _from_archive(
+        self, question: str, matches: "Matches", span: Style | None
+    ) -> ArchivedAnswer | None:
+        """The answer in the replies of the most relevant post that was found, and has one."""
+        for match in [match for match in matches if match.found and match.reply][:_POSTS_READ]:
+            replies = match.post.replies
             [found] = self.reader.answer_all([question], question, replies, span)
             if found and found.reply is not None:
-                context = replies[found.reply].text
-                source = ArchiveSource(match.id, match.text, match.relation, match.score, context)
+                verdict, context = (match.relation, match.score), replies[found.reply].text
+                source = ArchiveSource(
+                    match.id, match.text, *verdict, context, match.relevance, match.source
+                )
                 return ArchivedAnswer(**asdict(found), source=source)
         return None
 
@@ -167,6 +175,6 @@ def _shared_reader(models: tuple[Path, ...], device: Device, threads: int) -> Re
 
 @loaded_once
 def _shared_index(folder: Path, models: tuple[Path, ...], device: Device) -> "Index":
-    from toikake.relations.index import Index
+    from toikake.relations.search.index import Index
 
     return Index(folder, models, device)

@@ -10,6 +10,7 @@ import typer
 from toikake.cli import answers_evaluation, answers_export, answers_training
 from toikake.cli.answers_evaluation import SpanOption
 from toikake.cli.answers_views import answered_view
+from toikake.cli.index import check_index, index_identity
 from toikake.cli.options import (
     DeviceOption,
     FastOption,
@@ -29,10 +30,13 @@ from toikake.runs.step import RunOptions, Step
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toikake.relations.index import Index
+    from toikake.relations.search.index import Index
 
 _ANSWER: dict[str, Column] = {"reply": int, "start": int, "end": int, "text": str, "score": float}
-_SOURCE: Column = {"id": str, "question": str, "relation": str, "score": float, "context": str}
+_SOURCE: Column = {
+    **{"id": str, "question": str, "relation": str, "score": float, "context": str},
+    **{"relevance": float, "source": str},
+}
 
 
 def _shape(answer: Column) -> Shape:
@@ -66,7 +70,7 @@ class AnswerStep(Step):
     def open_index(self, threads: int) -> "Index | None":
         if self.index is None:
             return None
-        from toikake.relations.index import Index
+        from toikake.relations.search.index import Index
 
         return Index(self.index, self.segmenting.models, self.segmenting.device, threads)
 
@@ -90,10 +94,8 @@ class ArchiveStep(AnswerStep):
     shape = _shape({**_ANSWER, "source": _SOURCE})
 
     def identity(self) -> str:
-        from toikake.relations.store import index_identity
-
-        relations = model_identity(find_model("relations", self.segmenting.models))
-        return f"{super().identity()} {relations} {self.index and index_identity(self.index)}"
+        assert self.index
+        return f"{super().identity()} {index_identity(self.index, self.segmenting.models)}"
 
 
 @with_run_options()
@@ -113,6 +115,8 @@ def answer(
     from toikake.runs.run import run
 
     segmenting = SegmentStep(tuple(models or ()), fast, lang, device)
+    if index:
+        check_index(index, segmenting.models, device)
     return run((ArchiveStep if index else AnswerStep)(segmenting, span, index), options)
 
 

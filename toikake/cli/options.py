@@ -35,12 +35,6 @@ SeedOption = Annotated[int, typer.Option("--seed", help="The seed of all random 
 ModelOutputOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")
 ]
-BaseOption = Annotated[
-    str | None,
-    typer.Option(
-        "--base", metavar="DIR|shipped", help="Adapt this model instead of starting anew."
-    ),
-]
 
 
 def _option(*names: str, **settings: Any) -> Any:

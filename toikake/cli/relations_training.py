@@ -1,30 +1,26 @@
-"""`train relations` and `evaluate relations`."""
+"""`train relations` and `train search`."""
 
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from toikake.cli.options import (
+from toikake.cli.options import DeviceOption, ModelOutputOption, ModelsOption, SeedOption
+from toikake.cli.training import (
+    BackboneOption,
     BaseOption,
-    DeviceOption,
-    JsonOption,
-    ModelOutputOption,
-    ModelsOption,
-    SeedOption,
+    DevOption,
+    EpochsOption,
+    LayersOption,
+    LearningRateOption,
+    TextsOption,
+    run_training,
 )
-from toikake.cli.printing import print_scores, training_progress
-from toikake.cli.training import TextsOption, base_folder, report_model
-from toikake.core.errors import CallError
-from toikake.core.models import find_model, shipped_model
-from toikake.core.progress import progress_bar
+from toikake.core.models import model_folders
 from toikake.core.terminal import say
-from toikake.encoder.hub import DEFAULT_BACKBONE
-from toikake.relations.defaults import EPOCHS, LEARNING_RATE
-
-if TYPE_CHECKING:
-    from toikake.relations.pairs import Pair
+from toikake.encoder.job import AdapterOptions, TrainingJob
+from toikake.relations.defaults import EPOCHS
 
 PairFiles = Annotated[
     list[Path],
@@ -32,29 +28,19 @@ PairFiles = Annotated[
 ]
 
 
-def train(
+def train_relations(
     files: PairFiles,
     output: ModelOutputOption,
-    dev: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Held-out pairs to score on.")
-    ] = None,
+    dev: DevOption = None,
     base: BaseOption = None,
     new_svm: Annotated[
         bool, typer.Option("--new-svm", help="Take only the cross-encoder from --base.")
     ] = False,
     texts: TextsOption = None,
-    epochs: Annotated[
-        int, typer.Option(min=0, help="The cross-encoder's passes; 0 trains only the SVM.")
-    ] = EPOCHS,
-    learning_rate: Annotated[
-        float | None, typer.Option(min=0, help="Default: 0.001, or 0.0003 with --base.")
-    ] = None,
-    backbone: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="Instead of the shipped model's.")
-    ] = None,
-    layers: Annotated[
-        int | None, typer.Option(min=1, help="How many of the backbone's to use. Default: all.")
-    ] = None,
+    epochs: EpochsOption = EPOCHS,
+    learning_rate: LearningRateOption = None,
+    backbone: BackboneOption = None,
+    layers: LayersOption = None,
     parser: Annotated[
         list[str] | None,
         typer.Option(
@@ -67,62 +53,43 @@ def train(
     seed: SeedOption = 0,
 ) -> None:
     """Train the cross-encoder and the SVM on pairs. A stopped training goes on when repeated."""
-    from toikake.relations.pair_files import read_pairs
-    from toikake.relations.training import Recipe, train_relations
+    from toikake.relations.training import classifier
 
-    if base and (backbone or layers):
-        raise CallError("--base brings its own backbone; leave out --backbone and --layers")
-    recipe = Recipe(
-        base=base_folder(base, shipped_model("relations")),
-        new_svm=new_svm,
-        backbone=backbone or DEFAULT_BACKBONE,
-        layers=layers,
-        epochs=epochs,
-        learning_rate=learning_rate or LEARNING_RATE * (0.3 if base else 1),
-        parsers=[name for name in parser if name != "none"] if parser else None,
-        seed=seed,
-        device=device,
+    adapter = AdapterOptions(backbone, layers, epochs, learning_rate, device)
+    job = TrainingJob("relations", output, files, dev or (), texts or (), base, seed, adapter)
+    parsers = [name for name in parser if name != "none"] if parser else None
+    run_training(
+        job, partial(classifier.train_relations, new_svm=new_svm, parsers=parsers, tell=say)
     )
-    pairs, held_out = (read_pairs(paths or (), texts or (), seed, say) for paths in (files, dev))
-    with training_progress("relations") as on_step:
-        manifest = train_relations(pairs, output, recipe, held_out, on_step)
-    parsers, used = manifest.settings["parsers"], manifest.settings["pairs"]["svm"]
-    say(f"pairs: {len(pairs):,}; in the SVM: {used:,}; parsers: {', '.join(parsers) or 'none'}")
-    report_model(manifest, output)
 
 
-def evaluate(
-    files: PairFiles,
-    ablation: Annotated[
-        bool, typer.Option("--ablation", help="Add a five-fold ablation of the features.")
-    ] = False,
-    duplicates: Annotated[
-        bool, typer.Option("--duplicates", help="Add `duplicates` on all the questions together.")
-    ] = False,
+def train_search(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="Archives with labelled queries, or labelled pairs."
+        ),
+    ],
+    output: ModelOutputOption,
+    rewordings: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Other labelled pairs, on which to adapt the embedder."),
+    ] = None,
+    texts: TextsOption = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the rewordings.")] = 3,
+    backbone: BackboneOption = None,
     models: ModelsOption = None,
-    device: DeviceOption = "cpu",
-    as_json: JsonOption = False,
+    seed: SeedOption = 0,
 ) -> None:
-    """Score a `relations` model on pairs, beside the majority class."""
-    from toikake.relations import evaluation
-    from toikake.relations.model import load_model
-    from toikake.relations.pair_files import read_pairs
-    from toikake.relations.reader import load_reader
+    """Train the embedder, and the relevance that ranks matches."""
+    from toikake.core.errors import require_torch
 
-    pairs = read_pairs(files, warn=say)
-    model = load_model(find_model("relations", models), device, threads=1)
-    judged = evaluation.judge_pairs(model, _with_progress(pairs))
-    scores = evaluation.pair_scores(judged)
-    if ablation:
-        scores["ablation"] = evaluation.ablation(judged)
-    if duplicates:
-        read = load_reader(models or (), None, device, threads=1)
-        scores["duplicates"] = evaluation.duplicate_scores(pairs, model, read)
-    print_scores(scores, as_json)
+    require_torch("training")
+    from toikake.relations.training import relevance
 
-
-def _with_progress(pairs: "list[Pair]") -> "Iterator[Pair]":
-    with progress_bar("judging") as update:
-        for done, pair in enumerate(pairs):
-            update(done / len(pairs), f"{done:,} of {len(pairs):,} pairs")
-            yield pair
+    adapter = AdapterOptions(backbone, epochs=epochs)
+    job = TrainingJob("search", output, files, texts=texts or (), seed=seed, adapter=adapter)
+    train = partial(
+        relevance.train_search, rewordings=rewordings or (), models=model_folders(models)
+    )
+    run_training(job, train)

@@ -50,10 +50,6 @@ def run_training(job: TrainingJob, train: Callable[[TrainingJob], Manifest]) -> 
     report_model(manifest, job.folder)
 
 
-def base_folder(base: str | None, shipped: Path) -> Path | None:
-    return shipped if base == SHIPPED else Path(base) if base else None
-
-
 def report_model(manifest: Manifest, output: Path) -> None:
     if manifest.scores:
         print_scores(manifest.scores, title="dev")

@@ -62,11 +62,6 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         scratch.write_text(text + "\n", encoding="utf-8")
 
 
-def remove_checkpoints(folder: Path) -> None:
-    for path in folder.glob(f"{CHECKPOINT_PREFIX}*"):
-        path.unlink()
-
-
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -94,6 +94,14 @@ def as_post(value: PostLike, position: int | None = None) -> Post:
     )
 
 
+def post_source(post: Post) -> Source:
+    """The post's file, divided further by any `source` key, as a merged file has one."""
+    own, file = post.record.get("source"), post.source
+    if not (own and isinstance(own, str)):
+        return file
+    return Source(f"{file.name}[{own}]", f"{file.key}[{own}]") if file.key else Source(own, own)
+
+
 def post_fields(post: Post) -> dict[str, Any]:
     """The post as a record, with the other keys that it came with."""
     fields = {"id": post.id, **post.record}

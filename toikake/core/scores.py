@@ -13,6 +13,7 @@ from typing import Any
 
 WORST = 20  # how many errors an evaluation lists
 NO_LABEL = "(none)"  # in a confusion table, for the side that has nothing
+DEPTH = 10  # of the rankings that are scored
 _BINS = 10
 
 Table = dict[str, dict[str, float]]
@@ -104,3 +105,10 @@ def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float:
     for score, right in outcomes:
         gaps[min(int(score * _BINS), _BINS - 1)] += score - right
     return sum(map(abs, gaps)) / max(1, len(outcomes))
+
+
+def ranking_scores(ranks: Sequence[float]) -> dict[str, float | None]:
+    """Of where each query's first right result stands, from 1."""
+    hits = {f"hit@{k}": mean(rank <= k for rank in ranks) for k in (1, 5, DEPTH)}
+    reciprocal = mean((rank <= DEPTH) / rank for rank in ranks)
+    return {**hits, f"MRR@{DEPTH}": reciprocal, "count": len(ranks)}

@@ -1,0 +1,1 @@
+"""Scoring relations, duplicates and search."""

@@ -1,0 +1,76 @@
+"""The models that search and duplicates use together, each loaded when it is first needed."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from toikake.core.models import Device, find_model
+from toikake.core.post import Post
+from toikake.relations import labels
+from toikake.relations.model.classifier import RelationModel, load_relation_model
+from toikake.relations.model.comparer import Comparer
+from toikake.relations.model.verdict import Relation
+from toikake.relations.search import model
+from toikake.relations.search.profiles import Embedder, Profile, profile_post, profile_segmented
+from toikake.relations.search.questions import lone_question
+from toikake.relations.search.ranking import Candidate
+from toikake.segmenter.model.pipeline import shared_segmenter
+
+_WORTH_CONTEXT = 0.1  # the promise from which a pair is read a second time, with its context
+
+_analysed = lru_cache(maxsize=2_000)(Comparer.analyse)  # a question meets several others
+_found = lru_cache(find_model)
+
+
+@dataclass(frozen=True)
+class Searcher:
+    models: tuple[Path, ...] = ()
+    device: Device = "cpu"
+    threads: int = 0
+    tuned: Path | None = None  # an index's own adapter
+
+    @property
+    def folder(self) -> Path:
+        """Of the `search` model."""
+        return _found(model.TASK, self.models)
+
+    @property
+    def embedder(self) -> Embedder:
+        return model.load_embedder(self.folder, self.tuned, self.device, self.threads)
+
+    @property
+    def scorer(self) -> model.RelevanceModel:
+        return model.load_relevance(self.folder)
+
+    def loaded(self) -> "Searcher":
+        """With the models that profile a post in memory, so that any fault shows at once."""
+        self.profile(Post())
+        return self
+
+    def profile(self, asked: Post | str, lang: str | None = None) -> Profile:
+        """Text is one question, as it stands."""
+        if isinstance(asked, str):
+            return profile_post(Post(body=asked), [lone_question(asked)], self.embedder)
+        segmenter = shared_segmenter(self.models, False, self.device, self.threads)
+        segmented = segmenter.segment(asked, lang)
+        return profile_segmented(segmented, self.embedder)
+
+    def relate(self, candidate: Candidate) -> tuple[model.Verdicts, model.Verdicts]:
+        """The relation of the candidate to the question asked, and the reverse."""
+        [promise] = self.scorer.promise([candidate])
+        return self.verdicts(candidate, promise)
+
+    def verdicts(
+        self, candidate: Candidate, promise: float
+    ) -> tuple[model.Verdicts, model.Verdicts]:
+        relations = load_relation_model(_found(labels.TASK, self.models), self.device, self.threads)
+        bare, worded = zip(*((q.opening, q.wording) for q in candidate.questions), strict=True)
+        alone = in_context = _judged(relations, *bare)
+        if promise >= _WORTH_CONTEXT:
+            in_context = _judged(relations, *worded)
+        return model.Verdicts(alone[0], in_context[0]), model.Verdicts(alone[1], in_context[1])
+
+
+@lru_cache(maxsize=2_000)
+def _judged(relations: RelationModel, reference: str, input: str) -> tuple[Relation, Relation]:
+    return relations.judge(*(_analysed(relations.comparer, text) for text in (reference, input)))

@@ -1,0 +1,1 @@
+"""Training the relation classifier, and the relevance and embeddings of search."""

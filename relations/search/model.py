@@ -115,7 +115,7 @@ class RelevanceModel:
 
 
 def _probability(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 @loaded_once

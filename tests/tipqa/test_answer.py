@@ -219,3 +219,72 @@ def test_kana_of_any_width_read_the_same(spelling):
 def test_an_answer_in_half_width_kana_is_whole():
     context = "浄水場は1950年にｼﾞｮﾝ･ﾊﾞｰﾄﾞが設計した。"
     assert toikake.answer("浄水場を設計したのは誰？", context).answer.text == "ｼﾞｮﾝ･ﾊﾞｰﾄﾞ"
+
+
+ASKED = {
+    "en": (
+        "How do I remove limescale from my kettle?",
+        "Boil some white vinegar in it, then rinse.",
+    ),
+    "ja": (KETTLE, TIP),
+}
+
+
+@pytest.mark.parametrize(
+    ("lang", "reply"),
+    [
+        ("en", "Thanks for asking how to remove limescale from a kettle. We'll answer by Friday."),
+        ("en", "My kettle is full of limescale as well, and I have no idea what to do."),
+        ("en", "What kind of kettle is it, steel or plastic?"),
+        ("en", "> How do I remove limescale from my kettle?"),
+        ("en", {"text": "Thanks, I will try removing the limescale tonight.", "by_asker": True}),
+        ("ja", "電気ケトルの白い塊に関するご質問を頂戴しました。確認でき次第お返事します。"),
+        ("ja", "うちの電気ケトルにも白い塊が付いていて、取り方を知りたいです。"),
+        ("ja", "ケトルの材質は何ですか？"),
+        ("ja", f"＞{KETTLE}"),
+        ("ja", {"text": "ありがとうございます。白い塊、今夜取ってみます。", "by_asker": True}),
+    ],
+)
+def test_a_reply_on_the_subject_is_not_yet_an_answer(lang, reply):
+    question, tip = ASKED[lang]
+    assert toikake.answer({"body": question, "replies": [reply]}, fast=True).answer is None
+    found = toikake.answer({"body": question, "replies": [reply, tip]}, fast=True).answer
+    assert (found.reply, found.text) == (1, tip)
+
+
+def test_a_quoted_question_is_not_in_its_answer():
+    post = {"body": KETTLE, "replies": [f"＞{KETTLE}\n{TIP}"]}
+    assert toikake.answer(post, fast=True).answer.text == TIP
+
+
+def test_an_answer_holds_all_of_a_long_code_block():
+    code = "\n".join(["```", *(f"items{n} = items{n}[::-1]" for n in range(200)), "```"])
+    tip = f"Use a slice with a negative step.\n\n{code}"
+    post = {"title": "How do I reverse a list in Python?", "replies": [f"{tip}\n\nGood luck!"]}
+    assert toikake.answer(post, fast=True).answer.text == tip
+
+
+def test_a_question_that_is_asked_twice_has_one_answer(command, write):
+    question, tip = ASKED["en"]
+    post = {"title": question, "body": f"Our water is hard. {question}", "replies": [tip]}
+    _, [result], err = command("answer", write([post]), "--workers", 1)
+    first, again = result["segments"]
+    assert (again["repeats"], again["answer"]) == (0, first["answer"])
+    assert "answered: 1" in err
+
+
+def test_top_gives_every_good_reply_and_votes_order_them(command, write, tmp_path):
+    question, tip = ASKED["en"]
+    other = "Citric acid dissolves limescale: boil a spoonful in the kettle."
+    for votes, order in (((0, 40), [2, 1]), ((40, 0), [1, 2])):
+        good = [{"text": text, "votes": n} for text, n in zip((tip, other), votes, strict=True)]
+        post = {"body": question, "replies": ["Same here!", *good]}
+        answered = toikake.answer(post, top=5, fast=True)
+        assert [found.reply for found in answered.ranked[0]] == order
+    table = tmp_path / "out.csv"
+    assert (
+        command("answer", write([post]), "--top", 2, "--fast", "--workers", 1, "-o", table)[0] == 0
+    )
+    [segment] = next(iter(toikake.read(table)))["segments"]
+    assert segment["answers"] == answered.to_dict()["segments"][0]["answers"]
+    assert segment["answers"][0] == segment["answer"]

@@ -1,8 +1,15 @@
+import random
+import re
+import subprocess
+import sys
+
 import pytest
 
 import toikake
 from toikake.core.manifest import ADAPTER_FILE, read_manifest
 from toikake.tipqa.evaluation.gold import read_gold
+from toikake.tipqa.evaluation.questions import GoldQuestion
+from toikake.tipqa.training.non_answers import NonAnswers
 
 WORDS = ["oak", "elm", "fir", "ash", "yew", "bay"]
 FACTS = [
@@ -71,3 +78,34 @@ def test_labels_are_joined_to_their_texts_and_sampled(write, labelled):
         "",
     ]
     assert len(read_gold([f"{labels}:1"], texts)[0].questions) == 1
+
+
+def test_non_answers_are_fitted_to_the_question(write):
+    texts = NonAnswers([write([{"text": "Re {subject}: we got “{question}”."}])])
+    gold = GoldQuestion("1", "How to clean oak?", TIP, ((0, len(TIP)),))
+    [shown] = texts.instead(gold, random.Random(0))
+    assert re.fullmatch(r"Re (clean|oak|clean oak): we got “How to clean oak\?”\.", shown.context)
+    assert shown.answers == ()
+    assert texts.before(gold, random.Random(0)).answer_text == TIP
+    assert texts.instead(GoldQuestion("2", "どう洗いますか？", TIP, ()), random.Random(0)) == []
+
+
+def test_held_out_threads_teach_whom_to_believe_and_which_reply_to_prefer(train, write, tmp_path):
+    """The replies are alike to the reader, so only what the site knows can tell them apart."""
+
+    def thread(n):
+        replies = [{"text": TIP, "by_asker": True}, {"text": TIP}, {"text": TIP, "accepted": True}]
+        replies[1]["votes"], replies[2]["votes"] = 0, 9
+        answers = [{"reply": reply, "start": 0, "end": len(TIP)} for reply in (1, 2)]
+        segment = {"field": "body", "start": 0, "end": 17, "answers": answers}
+        return {"body": f"How to clean oak? It is {n}.", "replies": replies, "segments": [segment]}
+
+    dev, model = write(list(map(thread, range(45))), "dev.jsonl"), tmp_path / "fitted"
+    options = ["--base", train("base"), "--epochs", 0, "--dev", dev, "-o", model]
+    subprocess.run(
+        [sys.executable, "-m", "toikake", "train", "answers", dev, *map(str, options)], check=True
+    )
+    post = {"body": "How to clean oak?", "replies": thread(0)["replies"]}
+    [ranked] = toikake.answer(post, top=3, fast=True, models=model).ranked
+    assert [found.reply for found in ranked] == [2, 1]
+    assert read_manifest(model).scores["calibration error, thread"] < 0.1

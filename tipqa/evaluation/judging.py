@@ -79,7 +79,7 @@ def _read_verdicts(path: Path, key: Key) -> dict[str, str]:
 
 def _level(typed: str, place: str) -> str | None:
     typed = typed.replace("\ufe0f", "")  # as in an emoji ⭕
-    verdict = folded(standard_width(typed).replace("-", " ").replace("_", " "))
+    verdict = folded(standard_width(typed).replace("-", " ").replace("_", " ")).rstrip(".。")
     if typed.strip() and verdict not in _LEVEL:
         raise InputError(
             f"{place}: `{typed[:20]}` is no verdict; "

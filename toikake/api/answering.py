@@ -1,6 +1,6 @@
 """Answering questions from a context, from a post's replies or from an archive, from Python."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -50,8 +50,12 @@ class Answered:
     """The questions that were asked, and for each its answer or None."""
 
     questions: tuple[str, ...]
-    answers: tuple[Answer | None, ...]
+    ranked: tuple[tuple[Answer, ...], ...]  # for each question up to `top` answers, the best first
     record: Fields = field(repr=False)
+
+    @property
+    def answers(self) -> tuple[Answer | None, ...]:
+        return tuple(own[0] if own else None for own in self.ranked)
 
     @property
     def answer(self) -> Answer | None:
@@ -72,6 +76,7 @@ class Answerer:
     device: Device = "cpu"
     index: "Index | None" = None
     threads: int = 0
+    top: int = 1
 
     def answer(self, record: PostLike, span: Style | None, lang: str | None) -> Answered:
         if not isinstance(record, Mapping) or "question" not in record or _is_post(record):
@@ -85,41 +90,52 @@ class Answerer:
         elif self.index is None:
             raise RecordError("a `question` with no `context` or `replies`; add one, or --index")
         found = self.reader.answer(question, fields.get("context", ""), span)
-        if found is None and self.index is not None:
-            found = self._from_archive(question, self.index.search(question, _MATCHES), span)
-        return Answered((question,), (found,), add_results(fields, {"answer": _fields(found)}))
+        ranked: tuple[Answer, ...] = (found,) if found else ()
+        if not ranked and self.index is not None:
+            ranked = self._from_archive(question, self.index.search(question, _MATCHES), span)
+        return Answered((question,), (ranked,), add_results(fields, self._results(ranked)))
 
     def _post(self, post: Post, span: Style | None, lang: str | None) -> Answered:
         segmenter = shared_segmenter(self.models, self.fast, self.device, self.threads)
         segmented = segmenter.segment(post, lang)
-        questions = tuple(segment.text for segment in segmented.segments)
-        answers = list(self.reader.answer_all(questions, whole_text(post), post.replies, span))
-        if self.index is not None and None in answers:
+        asked = [question.text for question in segmented.questions]
+        read = self.reader.rank_all(asked, whole_text(post), post.replies, span)
+        found = [tuple(own[: self.top]) for own in read]
+        if self.index is not None and not all(found):
             # Each question is looked up within its post, which tells what it is about.
-            unanswered = [n for n, found in enumerate(answers) if found is None]
-            each = [questions[n] for n in unanswered]
+            unanswered = [n for n, own in enumerate(found) if not own]
+            each = [asked[n] for n in unanswered]
             matches = self.index.find(replace(post, replies=()), _MATCHES, each=each)
             for n, own in zip(unanswered, matches, strict=True):
-                answers[n] = self._from_archive(questions[n], own, span)
-        record = segmented.to_dict()
-        for segment, found in zip(record["segments"], answers, strict=True):
-            segment["answer"] = _fields(found)
-        return Answered(questions, tuple(answers), record)
+                found[n] = self._from_archive(asked[n], own, span)
+        record, in_turn = segmented.to_dict(), iter(found)
+        ranked: list[tuple[Answer, ...]] = []
+        for segment, fields in zip(segmented.segments, record["segments"], strict=True):
+            ranked.append(next(in_turn) if segment.repeats is None else ranked[segment.repeats])
+            fields.update(self._results(ranked[-1]))
+        questions = tuple(segment.text for segment in segmented.segments)
+        return Answered(questions, tuple(ranked), record)
 
     def _from_archive(
         self, question: str, matches: "Matches", span: Style | None
-    ) -> ArchivedAnswer | None:
-        """The answer in the replies of the most relevant post that was found, and has one."""
+    ) -> tuple[Answer, ...]:
+        """The answers in the replies of the posts that were found, the most relevant post first."""
+        answers: list[Answer] = []
         for match in [match for match in matches if match.found and match.reply][:_POSTS_READ]:
             replies = match.post.replies
-            [found] = self.reader.answer_all([question], question, replies, span)
-            if found and found.reply is not None:
-                verdict, context = (match.relation, match.score), replies[found.reply].text
+            for found in self.reader.rank_all([question], question, replies, span)[0]:
+                verdict, context = (match.relation, match.score), replies[found.reply or 0].text
                 source = ArchiveSource(
                     match.id, match.text, *verdict, context, match.relevance, match.source
                 )
-                return ArchivedAnswer(**asdict(found), source=source)
-        return None
+                answers.append(ArchivedAnswer(**asdict(found), source=source))
+            if len(answers) >= self.top:
+                break
+        return tuple(answers[: self.top])
+
+    def _results(self, ranked: Sequence[Answer]) -> Fields:
+        best = {"answer": _fields(ranked[0]) if ranked else None}
+        return best | {"answers": list(map(_fields, ranked))} if self.top > 1 else best
 
     @property
     def reader(self) -> Reader:
@@ -131,6 +147,7 @@ def answer(
     context: str | None = None,
     *,
     index: "Index | str | Path | None" = None,
+    top: int = 1,
     span: Style | None = None,
     fast: bool = False,
     lang: Literal["ja", "en"] | None = None,
@@ -141,17 +158,20 @@ def answer(
 
     With `index`, a question that is left unanswered is looked up in that archive: an open
     `Index`, or its folder.
+    With `top`, up to that many replies' answers to each question are kept, in `ranked`.
     `span` is "phrase" or "sentences"; by default the reader tells which from the context.
     `fast` finds a post's questions with the CRF alone. Models are loaded once and kept.
     """
     if span not in (None, "phrase", "sentences"):
         raise CallError(f"unknown span {span!r}; use 'phrase' or 'sentences'")
+    if not isinstance(top, int) or top < 1:
+        raise CallError(f"top is {top!r}; give a whole number from 1")
     if context is not None:
         post = {"question": post, "context": context}
     folders = model_folders(models)
     if isinstance(index, str | PathLike):
         index = _shared_index(Path(index).resolve(), folders, device)
-    return Answerer(folders, fast, device, index).answer(post, span, lang)
+    return Answerer(folders, fast, device, index, top=top).answer(post, span, lang)
 
 
 def _is_post(record: Mapping[str, Any]) -> bool:
@@ -159,9 +179,7 @@ def _is_post(record: Mapping[str, Any]) -> bool:
     return "context" not in record and ("title" in record or "body" in record)
 
 
-def _fields(found: Answer | None) -> Fields | None:
-    if found is None:
-        return None
+def _fields(found: Answer) -> Fields:
     fields = asdict(found)
     reply = fields.pop("reply")
     return fields if reply is None else {"reply": reply, **fields}

@@ -50,21 +50,21 @@ class AnswerStep(Step):
     segmenting: SegmentStep
     span: Style | None = None
     index: Path | None = None
+    top: int = 1
 
     reads = PASSAGES_OR_POSTS
     shape = _shape(_ANSWER)
 
     def identity(self) -> str:
         reader = model_identity(find_model("answers", self.segmenting.models))
-        return f"answer {reader} {self.span} {self.segmenting.identity()}"
+        return f"answer {reader} {self.span} {self.top} {self.segmenting.identity()}"
 
     def load(self, threads: int) -> Callable[[Fields], Fields]:
         from toikake.api.answering import Answerer
 
         options = self.segmenting
-        answerer = Answerer(
-            options.models, options.fast, options.device, self.open_index(threads), threads
-        )
+        index = self.open_index(threads)
+        answerer = Answerer(options.models, options.fast, options.device, index, threads, self.top)
         return lambda fields: answerer.answer(fields, self.span, options.lang).to_dict()
 
     def open_index(self, threads: int) -> "Index | None":
@@ -75,8 +75,8 @@ class AnswerStep(Step):
         return Index(self.index, self.segmenting.models, self.segmenting.device, threads)
 
     def count(self, result: Fields) -> Mapping[str, int]:
-        asked = parse_answers(result).questions
-        answered = sum(bool(question.answer and question.answer.span) for question in asked)
+        asked = [one for one in parse_answers(result).questions if one.repeats is None]
+        answered = sum(bool(question.found) for question in asked)
         return {"answered": answered, "unanswered": len(asked) - answered}
 
     def view(self, result: Fields) -> "Text":
@@ -105,6 +105,9 @@ def answer(
         Path | None,
         typer.Option(metavar="DIR", help="Look up unanswered questions in this index's posts."),
     ] = None,
+    top: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Also list up to N replies' answers to each.")
+    ] = 1,
     span: SpanOption = None,
     fast: FastOption = False,
     lang: LangOption = None,
@@ -117,7 +120,7 @@ def answer(
     segmenting = SegmentStep(tuple(models or ()), fast, lang, device)
     if index:
         check_index(index, segmenting.models, device)
-    return run((ArchiveStep if index else AnswerStep)(segmenting, span, index), options)
+    return run((ArchiveStep if index else AnswerStep)(segmenting, span, index, top), options)
 
 
 def register(

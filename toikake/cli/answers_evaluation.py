@@ -160,7 +160,7 @@ def _by_name(paths: Iterable[Path]) -> dict[str, Path]:
     listed = list(paths)
     if len(set(listed)) < len(listed):
         raise CallError("a file is named twice; name each once")
-    names = [re.sub(r"\.(json.*|csv|tsv|xlsx)$", "", path.name) for path in listed]
+    names = [re.sub(r"(?i)\.(json.*|csv|tsv|xlsx)$", "", path.name) for path in listed]
     unique = len(set(names)) == len(names)
     return dict(zip(names if unique else map(str, listed), listed, strict=True))
 

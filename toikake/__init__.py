@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from toikake.relations.search.matches import Match as Match
     from toikake.relations.search.matches import Matches as Matches
     from toikake.segmenter.model.classifier import Classification as Classification
+    from toikake.server.running import serve as serve
 
 # ONNX Runtime reports to its makers unless this is set before its import. Every module and worker
 # of ours passes here first.
@@ -48,6 +49,7 @@ _NAMES = {
     "toikake.api.reading": ["read"],
     "toikake.api.relating": ["duplicates", "relate"],
     "toikake.api.segmenting": ["classify", "segment", "segment_many"],
+    "toikake.server.running": ["serve"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

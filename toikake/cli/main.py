@@ -25,6 +25,7 @@ COMMAND_MODULES = (
     "segment_evaluation",
     "relations",
     "answers",
+    "serve",
     "report",
     "corrections",
 )

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 EXTRAS = {
     **dict.fromkeys(["scipy", "sklearn", "sklearn_crfsuite"], "fit"),
     **dict.fromkeys(["peft", "torch", "transformers"], "train"),
+    **dict.fromkeys(["fastapi", "starlette", "uvicorn"], "serve"),
     "ray": "ray",
 }
 

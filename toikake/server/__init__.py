@@ -1,0 +1,1 @@
+"""The HTTP server over an index, and its page."""

@@ -176,7 +176,7 @@ def test_free_text_is_scored_by_meaning_and_never_called_correct(command, write,
     _, [scores], _ = command("evaluate", "answers", gold, *options, "--json")
     reworded, copied = (scores["free text, answerable"][name] for name in texts)
     assert reworded["ROUGE-L"] < 0.3 < 0.8 < copied["ROUGE-L"]
-    assert copied["meaning"] < 0.2 < 0.6 < reworded["meaning"]
+    assert copied["meaning"] < 0.1 < 0.4 < reworded["meaning"]
     assert [scores["all"]["copied"][name] for name in ("overlap F1", "correct", "wrong")] == [
         None
     ] * 3

@@ -27,6 +27,8 @@ def widened(text, picked, asked=""):
         ("Hi!\n«Do this:\n\n1. Unplug it.\n\n2. Plug it in. It beeps.»\n\nGood luck.", "Do this"),
         ("Poor you.\n«1) Unplug it.\n2) Plug it in.»\nGood luck.", "Unplug"),
         ("«Yes, if you:\n- cover it\n- label it»\nCheers!", "Yes"),
+        ("«1. Dry\n\n> It is crisp.\n\n2. Sweet\n\n> It is soft.»\n\nCheers.", "crisp"),
+        ("«1. Open it.\n\nUse a key.\n\n2. Close it.\n\nPush hard.»\n\nCheers.", "Open"),
         ("«Steps:\n1. Open it.\n1. Close it.»\nBye now.", "Open"),
         ("«Step 1: Open it.\nTake care.\nStep 2: Close it.»\nBye now.", "Open"),
         (

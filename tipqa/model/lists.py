@@ -20,6 +20,7 @@ _ITEM = re.compile(
 _DIGITS = re.compile(r"\d+")
 _ITEM_REST = re.compile(r".*(?:\n\s*?^(?: {2,}|\t|　)\S.*)*", re.MULTILINE)  # and indented lines
 _BETWEEN_BULLETS = re.compile(r"(?:\n.*\S.*){0,2}\n|\s*")  # an item's wrapped lines, or a gap
+_PARAGRAPH = re.compile(r"(?:[^\S\n]*+\n){2,}+[^\w\n]*+\w.*")
 _BETWEEN_STEPS = 1_500  # characters; a step may have paragraphs and code of its own
 _BETWEEN_WORDED_STEPS = 3  # sentences
 
@@ -66,7 +67,7 @@ def marked_lists(text: str) -> Iterator[Listing]:
             groups.append(open_lists[marker.shape])
     for group in groups:
         if len(group) > 1:
-            edges = [*(marker.start for marker in group), _item_end(text, group[-1])]
+            edges = [*(marker.start for marker in group), _list_end(text, group)]
             items = [(a, a + len(text[a:b].rstrip(" \t\r\n　>"))) for a, b in pairwise(edges)]
             yield Listing(items, "bulleted" if group[0].number is None else "numbered")
 
@@ -95,6 +96,15 @@ def _follows(text: str, last: _Marker, marker: _Marker) -> bool:
     between = text[_item_end(text, last) : marker.start].rstrip(" \t　>")
     # Markdown lets every item be "1.".
     return marker.number == last.number and _BETWEEN_BULLETS.fullmatch(between) is not None
+
+
+def _list_end(text: str, markers: list[_Marker]) -> int:
+    """Where each item is a heading over a paragraph, the last one has its paragraph too."""
+    end = _item_end(text, markers[-1])
+    bodies = (text[_item_end(text, one) : after.start] for one, after in pairwise(markers))
+    body = _PARAGRAPH.match(text, end)
+    has_bodies = all(_PARAGRAPH.match(one) for one in bodies)
+    return end + len(body[0].rstrip()) if body and has_bodies else end
 
 
 def _item_end(text: str, marker: _Marker) -> int:

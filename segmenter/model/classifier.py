@@ -23,6 +23,8 @@ from toikake.text.asking import QUESTION_MARKS
 from toikake.text.verbatim import has_words, hide_verbatim
 
 _WORD_MODEL_WEIGHT = 1.3  # its margins are an SVM's, and smaller than the transformer's logits
+_LONE_WEIGHT = 0.8  # of a segment's logits on its own, beside those in its post
+_LEAST_CHANCE = 0.01  # so that no reading has a veto
 # Logits of `not-a-question`, for what `levelled` hides from the models.
 _WORDLESS_LEAD = 10  # code or marks alone ask nothing, whatever the models make of them
 _QUESTION_MARK_PENALTY = 4  # a final mark makes a statement ask
@@ -51,7 +53,6 @@ class TransformerEvidence(NamedTuple):
     """What the transformer makes of each sentence of a post."""
 
     evidence: Evidence
-    categories: list[str]  # supposing that the sentence is a core
     vectors: Array
 
 
@@ -98,8 +99,17 @@ class Classifier:
         vectors, head = np.vstack(own), self.transformer.head
         roles = softmax(head("role", np.vstack(with_neighbours))).tolist()
         evidence = Evidence(list(map(place_of, roles)), softmax(head("kind", vectors)).tolist())
-        categories = head("category", vectors)[:, :-1].argmax(axis=1)  # a segment asks something
-        return TransformerEvidence(evidence, [CATEGORIES[index] for index in categories], vectors)
+        return TransformerEvidence(evidence, vectors)
+
+    def segment_labels(self, text: str, types: Sequence[float], core: Array) -> tuple[str, str]:
+        """A segment's type and category, as read in its post and again on its own.
+
+        The two readings err in different places. `types` and `core` are from the first.
+        """
+        lone_types, lone_categories = self.question_logits(text)
+        kind = np.log(np.add(types, _LEAST_CHANCE)) + _LONE_WEIGHT * lone_types
+        category = self.transformer.head("category", core) + _LONE_WEIGHT * lone_categories
+        return TYPES[int(kind.argmax())], CATEGORIES[int(category[:-1].argmax())]  # it does ask
 
     def repeat_odds(self, earlier: Array, later: Array) -> float:
         """The log-odds that one core asks again what another did."""

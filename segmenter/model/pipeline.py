@@ -88,7 +88,29 @@ class Segmenter:
         places = analysis.evidence.places
         spans = choose(candidates(analysis.units, places, calibration), places)
         repeats = self._repeats(spans, analysis, lang)
-        return list(map(_segment, repeat(post), spans, repeat(analysis), repeats))
+        return list(map(self._segment, repeat(post), spans, repeat(analysis), repeats))
+
+    def _segment(
+        self, post: Post, span: Candidate, analysis: Analysis, repeats: int | None
+    ) -> Segment:
+        units, types = analysis.units, analysis.evidence.types[span.core]
+        first, last, core = units[span.start], units[span.end - 1], units[span.core]
+        text = (post.title if first.field == "title" else post.body)[first.start : last.end]
+        kind, category = TYPES[types.index(max(types))], None
+        if self.classifier and analysis.reading:
+            vector = analysis.reading.vectors[span.core]
+            kind, category = self.classifier.segment_labels(text, types, vector)
+        return Segment(
+            field=first.field,
+            start=first.start,
+            end=last.end,
+            text=text,
+            core=(core.start, core.end),
+            type=kind,
+            category=category,
+            score=round(span.score, 4),
+            repeats=repeats,
+        )
 
     def _repeats(
         self, spans: Sequence[Candidate], analysis: Analysis, lang: str
@@ -167,20 +189,3 @@ def _tagged(units: Sequence[Unit], segments: Sequence[Segment]) -> tuple[Sentenc
                 segment = next(left, None)
         sentences.append(Sentence(field, start, end, tag))
     return tuple(sentences)
-
-
-def _segment(post: Post, span: Candidate, analysis: Analysis, repeats: int | None) -> Segment:
-    units = analysis.units
-    first, last, core = units[span.start], units[span.end - 1], units[span.core]
-    types = analysis.evidence.types[span.core]
-    return Segment(
-        field=first.field,
-        start=first.start,
-        end=last.end,
-        text=(post.title if first.field == "title" else post.body)[first.start : last.end],
-        core=(core.start, core.end),
-        type=TYPES[types.index(max(types))],
-        category=analysis.reading.categories[span.core] if analysis.reading else None,
-        score=round(span.score, 4),
-        repeats=repeats,
-    )

@@ -25,14 +25,13 @@ from toikake.segmenter.training.calibration import fit_calibration, fit_temperat
 from toikake.segmenter.training.gold import gold_posts
 from toikake.segmenter.training.word_model import train_word_model
 
-_LAYERS = 8  # at most, of the backbone's: each one costs time on every post
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
 
 
 def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path] = ()) -> Manifest:
     """`beside` are the `sentences` and `segments` models that the scores are calibrated with."""
     job.begin()
-    backbone = job.choose_backbone(DEFAULT_BACKBONE, _LAYERS)
+    backbone = job.choose_backbone(DEFAULT_BACKBONE)
     segmenter = load_segmenter(beside, fast=True)
     posts, questions = read_typed(job.files, job.texts)
     dev, dev_questions = read_typed(job.dev, job.texts) if job.dev else ([], [])

@@ -18,8 +18,8 @@ _INK = re.compile(f"[{INKS}]")
 _OTHER_LINE_BREAK = re.compile("\r(?!\n)|[\x0b\x0c\x85\u2028\u2029]")
 _RARE = re.compile(f"[\r\x0b\x0c\x85\u2028\u2029{INKS}]")
 _ANY_SIGN = re.compile(
-    r"[:：;<=>`{}$@]|[a-z][ (][a-zA-Z]|-[-\d]|\[/|/[nNい]"
-    r"|メール|送信|受け?付|自動[返応]|承り|〒|心当"
+    r"[:：;<=>`{}$@]|[a-z][ (][a-zA-Z\"']|-[-\d]|\[/|/[nNい]"
+    r"|メール|送信|受け?付|自動[返応]|承り|問い?合わ?せ|〒|心当"
 )
 _LINE_SIGN = re.compile(
     r"\n[^\S\n]*+[^\w\n「（(・]|\n(?: {4}|\t|[_ー]|.*[?？].*\n.+\n.*[?？])|会社"
@@ -67,7 +67,7 @@ def other_blocks(text: str, *, reply: bool = False) -> list[Block]:
     page = inked(page, marked_quotes(page, reply))
     for finder in (indented_code, signatures, footers, form_parts):
         page = inked(page, finder(page))
-    page = inked(page, acknowledgement(page, plain))
+    page = inked(page, acknowledgement(page, plain, reply))
     page = inked(page, bare_code(page))
     if page is plain:
         return []

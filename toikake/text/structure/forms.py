@@ -14,7 +14,7 @@ _PROMPT = re.compile(
     rf"""^{SPACE}(?:
       (?P<heading>(?:\#{{1,6}}|h[1-6]\.)[ 　].{{1,200}}$|.{{1,200}}\n[-=]{{3,}}+{SPACE}$)
     | (?:[-*]\ |{_NUMBER}\ ?)?(?P<bold>(?:\*\*[^*\n]{{1,200}}\*\*|__[^_\n]{{1,200}}__)[:：?]?)
-    | (?P<bracket>[【［\[＜〈《][^】］\]＞〉》\n]{{2,80}}[】］\]＞〉》][:：]?(?!\())
+    | (?P<bracket>(?!\[[A-Z]+\])[【［\[＜〈《][^】］\]＞〉》\n]{{2,80}}[】］\]＞〉》][:：]?(?!\())
     | (?P<bullet>[■□◆◇●▼▽◎][^\n:：?？]{{1,60}}+(?:[?？]?[:：]|[?？]|$))
     | (?P<plain>(?:[-*・]\ ?|{_NUMBER}\ ?)?[^\W\d][^\n:：?？。]{{1,90}}+
         (?:[?？](?:\ ?[(（][^\n)）]{{1,60}}[)）])?[:：]?|[:：](?!//)|$))
@@ -72,9 +72,11 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _WORD = re.compile("[a-z]+")
 # What only a form asks, since the reader of a post could not know.
 _TO_THE_AUTHOR = re.compile(
-    r"\b(?:(?:did|have|are|were) you|do you (?:use|run|have|see|get|want|expect)|your|you['’]\w+)\b"
-    r"|お使い|ご利用|ご使用|お困り|お試し|ご希望|ご購入|ご記入|お持ち|お客様|試しましたか|いつから"
+    r"\b(?:(?:did|have|are|were) you|why do you|do you (?:use|run|have|see|get|want|expect)"
+    r"|your|you['’]\w+)\b"
+    r"|お使い|ご利用|ご使用|お困り|お試し|ご希望|ご購入|ご記入|お持ち|お客様|試しましたか|いつ(?:頃|ごろ)?から"
 )
+_TO_FILL_IN = re.compile("ご(?:記入|入力)ください|お書きください|^please (?:describe|enter|fill)")
 _FOR_ADVICE = re.compile(
     r"\b(?:how (?:to|can|do|should)|why|is (?:there an?y? \w*\s?way|it possible)|any ?(?:one|body"
     r"|idea))"
@@ -88,14 +90,15 @@ _ASKED_BY_FORMS = re.compile(
 )
 
 _FILLER = re.compile(
-    rf"""^{SPACE}(?:_No\ response_|A\ clear\ and\ concise\ description\ of.*
+    rf"""^{SPACE}(?:_No\ response_|</?details>(?:\s*+<summary>.*</summary>)?|<summary>.*
+      |A\ clear\ and\ concise\ description\ of.*
       |Steps\ to\ reproduce\ the\ behaviou?r:|If\ applicable,\ add\ screenshots.*
       |Add\ any\ other\ context\ .*|Thanks\ for\ taking\ the\ time\ to\ fill.*
       |(?P<box>(?:[-*+]\ \[[ xX]\]|[☐☑☒])\ ?\S.*))""",
     re.MULTILINE | re.VERBOSE,
 )
 _PLEDGE = re.compile(
-    r"\bI(?: have|['’]ve| am| agree| \w+ed| read)\b|existing|しました|読みました|同意"
+    r"\bI(?: have|['’]ve| am| agree| \w+ed| read)\b|existing|\byou\b|しました|読みました|同意"
 )
 
 
@@ -161,7 +164,7 @@ def _of_a_plain_form(row: list[_Prompt]) -> list[_Prompt]:
 def _prompt(match: re.Match[str], page: str) -> _Prompt:
     words = _HEADING_NUMBER.sub("", _ASIDE.sub("", normalise(match[0])).strip(_MARKS)).strip()
     lang = "ja" if _JAPANESE.search(words) else "en"
-    is_question = asks(words, lang)
+    is_question = asks(words, lang) or _TO_FILL_IN.search(words) is not None
     following = _ANSWER.match(page, match.end())
     is_answered = following is not None and not has_question_mark(following[1])
     is_own = lang == "en" and has_personal_voice(match[0])

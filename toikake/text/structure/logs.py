@@ -17,7 +17,7 @@ _SURE = rf"""
     | at\ [\w$.<>/\[\]\ ]{{1,200}}\(.*(?::\d+|Source|Method)\) | at\ \S+:\d+ | Caused\ by:
     | \#\d+\ +0x | \.\.\.\ \d+\ more | [\w.-]{{1,40}}@[\w.-]{{1,40}}[:\ ]\S{{0,80}}[$\#%]\s
     | (?:PS\ )?[A-Z]:\\[^>\n]{{0,120}}> | (?:mysql|sqlite|irb\S*)>\  | \$\ [a-z./]
-    | .{{0,200}}{_CHOICE}[\ ?:]*(?:[yYnN]\w{{0,2}})?$
+    | .{{0,200}}{_CHOICE}[\ ?:]*(?:[yYnN]\w{{0,2}}|Abort\.)?$
 """
 # These, an author may also run on into a question.
 _LIKELY = rf"""
@@ -26,6 +26,7 @@ _LIKELY = rf"""
     | (?:[\w./-]{{1,60}}:\ )?(?i:error|fatal(?:\ error)?|warning|panic|hint|usage|エラー|警告)
       (?:\[\w+\]|\ [A-Z]*\d+(?:\ \(\w+\))?)?[:：]
     | (?:note|help|remote|bash|zsh|sh|sudo|ssh|curl|git|docker|make(?:\[\d\])?|rm|cp|mv|psql):\s
+    | [a-z][\w.-]{{1,30}}:\ \[[a-z]+\]\s
     | [\w./\\-]{{1,200}}\.\w{{1,5}}(?::\d+|\(\d+(?:,\d+)?\)):
     | (?:Cannot|Could\ not|Unable\ to|Failed\ to)\ .*(?:://|\ /\w|:\ )
     | (?:import\ [\w.{{*]+(?:\ as\ \w+|.*\ from\ \S+)?;?|from\ [\w.]+\ import\ .*)$
@@ -47,6 +48,7 @@ _STRING = re.compile(r"""'[^'\n]{0,200}'|"[^"\n]{0,200}"|\s(?://|\#).*""")
 _ASKS_PEOPLE = re.compile(
     r"(?i:\b(?:any(?:one|body| ideas?| help)|some(?:one|body)|how (?:to|do|can)|please help"
     r"|what (?:does|is|causes)|why (?:is|does|do)|is (?:this|that|there))\b)"
+    r"|\b(?:What|Which|How|Why|Where|When|Should|Can) [^.?]*+\?"
     r"|[はがをのにるいか][?？]|です|ください"
 )
 _PROGRAM_ASKS = re.compile(
@@ -56,7 +58,7 @@ _PROGRAM_ASKS = re.compile(
     r"|(?:続行|上書き|削除|続け|終了)し?ますか|よろしいですか"
 )
 _INTRODUCES = re.compile(
-    r"\b(?:prints?|says|shows|outputs?|errors?|logs?|asks|prompts?|message)\b[^.?\n]{0,30}:$",
+    r"\b(?:prints?|says|shows|outputs?|errors?|logs?|asks|prompts?|message|see|get)\b[^.?\n]{0,30}:$",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"(?:[A-Za-z'’,]+ ){2}[A-Za-z'’]+.*[.?!:]$|[ぁ-ん]|[?？]$")
@@ -78,6 +80,10 @@ def bare_code(page: str) -> Iterator[Block]:
             is_code[index] = _goes_on(line.text, is_between, is_indented=gap[-1] in " \t")
         elif _INTRODUCES.search(earlier.text[-60:]):
             is_code[index] = bool(_PROGRAM_ASKS.search(line.text)) and not _is_authors(line.text)
+    for index in reversed(range(len(lines) - 1)):
+        line = lines[index]
+        if is_code[index + 1] and line.text[0] == "#" and lines[index + 1].start - line.end < 3:
+            is_code[index] = True  # a comment
     yield from (Block(*line[:2], "code") for line, code in zip(lines, is_code, strict=True) if code)
 
 

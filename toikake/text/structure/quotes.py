@@ -7,7 +7,7 @@ from toikake.text.asking import has_question_mark
 from toikake.text.structure.page import INK, INKS, SPACE, Block, Kind, has_personal_voice
 
 # Not the face marks ＞＜ and >_<, nor ">>12", which points at a post by its number.
-_MARGIN = rf"{SPACE}(?:[>＞](?![_.＿]?[<＜]|[>＞]\d|=)|&gt;)"
+_MARGIN = rf"{SPACE}(?:[>＞](?![_.＿]?[<＜]|[>＞]\d|=)|&gt;|｜(?![^\n｜]*+｜))"
 _QUOTED_LINES = re.compile(rf"^{_MARGIN}.*(?:\n{_MARGIN}.*)*", re.MULTILINE)
 _MARGINS = re.compile(rf"^(?:{_MARGIN})+", re.MULTILINE)
 _NEXT_IS_QUOTED = re.compile(rf"\s*+(?:{_MARGIN}|[|｜]|{INK['quote']})")
@@ -20,14 +20,16 @@ _FIELD = (
 _HEADER = rf"(?:{_FIELD}(?:\n|$))"
 _SENDER = re.compile("From|差出人|送信[者元]", re.IGNORECASE)
 _MAIL_FIELD = re.compile("Sent|Subject|送信日時|件名|@", re.IGNORECASE)
-_HISTORY_SIGN = re.compile("[:：]|--|__|ー|―|─|＝|==")
+_HISTORY_SIGN = re.compile("[:：]|--|__|ー|―|─|＝|==|this line")
 _HISTORY = re.compile(
     rf"""^{SPACE}(?:
       (?P<rule>[-_=ー―─＝]{{2,}}+{SPACE}
         (?:(?:original|forwarded|previous|reply)\ (?:message|e?-?mail)|forwarded\ by\ .{{1,80}}?
           |(?:以下、?)?(?:元の|オリジナルの?\ ?|転送(?:された)?)(?:メッセージ|メール)
             |以下、?(?:引用|転送))
-        {SPACE}[-_=ー―─＝]*+|begin\ forwarded\ message:|転送されたメッセージ[:：])
+        {SPACE}[-_=ー―─＝]*+
+        |\W{{0,4}}(?:please\ )?(?:type\ your\ reply|reply|write)\ above\ this\ line\W{{0,5}}
+        |begin\ forwarded\ message:|転送されたメッセージ[:：])
         {SPACE}$\s*+{_HEADER}*
     | (?P<header>(?:[-_]{{8,}}+\s*+)?{_HEADER}{{2,12}})
     | (?:-{{2,}}\ )?(?P<dated>(?:On|At|Le|Am|El)\ .{{4,160}}(?:\n.{{0,120}})??
@@ -53,7 +55,8 @@ _MY_QUESTION = re.compile(
 _LABELLED = re.compile(r"\W*(?:(?:my|main) )?questions?\W*[:.]", re.IGNORECASE)
 _CITES = re.compile(
     r"\b(?:wr[io]te\w*|sa(?:id|ys?)|ask(?:ed|s)|repl\w+|comment\w*|quot\w+|excerpt|states?|reads"
-    r"|according|e?mail|sent|you|your|thanks?|yes|book|textbook|exam|exercise|docs|FAQ)\b"
+    r"|according|e?mail|sent|you|your|thanks?|yes)\b"
+    r"|(?:book|exam|exercise|docs|FAQ)\b.*:$"
     r"|言われ|聞かれ|書かれ|返信|引用|より",
     re.IGNORECASE,
 )
@@ -88,7 +91,7 @@ def mail_history(page: str) -> Iterator[Block]:
 
 
 def marked_quotes(page: str, reply: bool) -> Iterator[Block]:
-    if not (">" in page or "＞" in page or "&gt;" in page):
+    if not (">" in page or "＞" in page or "｜" in page or "&gt;" in page):
         return
     asks_elsewhere = has_question_mark(_QUOTED_LINES.sub("", page))
     for quote in _QUOTED_LINES.finditer(page):

@@ -1,0 +1,26 @@
+"""The shipped models on model-written posts from trackers, mail and forums."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+BENCHMARK = runpy.run_path(str(HERE.parents[1] / "benchmarks" / "post_kinds.py"))
+CASES = list(BENCHMARK["read_cases"](HERE / "posts" / "seen.txt"))
+BY_PATTERN = {"form", "quote", "signature", "code", "language", "boundary"}
+
+
+@pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
+def test_what_is_not_the_authors_is_never_asked(fast):
+    faults = [BENCHMARK["faults"](case, fast) for case in CASES if case.kind in BY_PATTERN]
+    assert [fault for own in faults for fault in own if not fault.startswith("missed")] == []
+
+
+@pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
+@pytest.mark.parametrize("kind", sorted({case.kind for case in CASES}))
+def test_most_posts_of_each_kind_are_wholly_right(kind, fast, request):
+    if fast and kind == "mail":
+        request.applymarker(pytest.mark.xfail(reason="the CRF misses requests that only state"))
+    faults = [BENCHMARK["faults"](case, fast) for case in CASES if case.kind == kind]
+    assert faults.count([]) >= 0.75 * len(faults), faults

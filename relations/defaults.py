@@ -10,3 +10,4 @@ NEIGHBOURS, SEARCH_NEIGHBOURS = 10, 20
 EFFORT = 0.5  # how many long shots are judged, for each question
 EPOCHS = 2
 TUNING_PAIRS = 4_000  # that `index tune` shows: about two minutes of one core
+FAQ_ENTRIES = 50

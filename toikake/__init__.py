@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from toikake.api.answering import Answer as Answer
     from toikake.api.answering import Answered as Answered
     from toikake.api.answering import answer as answer
+    from toikake.api.faq import FaqEntry as FaqEntry
+    from toikake.api.faq import faq as faq
+    from toikake.api.pairs import QuestionAnswer as QuestionAnswer
+    from toikake.api.pairs import export_pairs as export_pairs
     from toikake.api.reading import read as read
     from toikake.api.relating import duplicates as duplicates
     from toikake.api.relating import relate as relate
@@ -46,6 +50,8 @@ _NAMES = {
     "toikake.relations.model.verdict": ["Relation"],
     "toikake.segmenter.model.classifier": ["Classification"],
     "toikake.api.answering": ["Answer", "Answered", "answer"],
+    "toikake.api.faq": ["FaqEntry", "faq"],
+    "toikake.api.pairs": ["QuestionAnswer", "export_pairs"],
     "toikake.api.reading": ["read"],
     "toikake.api.relating": ["duplicates", "relate"],
     "toikake.api.segmenting": ["classify", "segment", "segment_many"],

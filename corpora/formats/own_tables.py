@@ -25,11 +25,14 @@ _SIGNS = (
     {"scores.equivalent"},
     {"a.text", "b.text"},
     {"head.text"},
+    {"rank", "count", "answer.text"},
+    {"question_score", "answer_votes"},
     {"question", INDEX, "text", "score"},
     {"question", "context", "answer", "verdict"},
 )
 _NOT_TEXT = re.compile(
     r"(.*[._])?(start|end|core|repeats|segment|reply|score|relevance|found|entailment|usefulness|shortened)"
+    r"|rank|count|under|group|(answer[._])?(votes|accepted)"
     r"|(.*_)?scores\..*"
 )
 _NULL_IF_EMPTY = ("id", "topic", "type", "category")

@@ -66,7 +66,7 @@ class Archive:
         self.size: int = store.fact("posts", 0)
         self.background = background
         self._store, self._finder = store, VectorFinder(store)
-        self._centre, self._whitening = _whitening(store.sample_vectors(_SAMPLE), background)
+        self._centre, self._whitening = whitening(store.sample_vectors(_SAMPLE), background)
         self._terms: dict[str, tuple[int, float]] = {}  # in how many posts, and the IDF
         self.post = lru_cache(_KEPT_POSTS)(lambda key: self.weigh(store.profile(key), key))
 
@@ -113,13 +113,15 @@ class Archive:
         return {term: self._terms[term][1] for term in terms}
 
 
-def _whitening(sample: list[Array], background: Background) -> tuple[Array, Array]:
+def whitening(
+    sample: list[Array], background: Background, damping: float = _DAMPING
+) -> tuple[Array, Array]:
     """A centre, and a matrix that shrinks what many posts have in common, as IDF does for words."""
     vectors = np.reshape(sample, (-1, len(background.centre))).astype(np.float32)
     count = len(vectors) + _POSTS_AT_LARGE
     centre = (vectors.sum(axis=0) + _POSTS_AT_LARGE * background.centre) / count
     variances, directions = np.linalg.eigh((vectors - centre).T @ (vectors - centre) / count)
-    return centre, directions / np.sqrt(variances + _DAMPING)
+    return centre, directions / np.sqrt(variances + damping)
 
 
 def _tf_idf(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str, float]:

@@ -43,7 +43,7 @@ def refresh_graph(store: Store) -> None:
         if later >= _LAG:
             graph = _open_graph(store, view=False)
             if graph is None:
-                graph = Graph(ndim=store.fact("width"), metric="cos", dtype="f16")
+                graph = new_graph(store.fact("width"))
             for keys, vectors in _vectors_after(store, reach):
                 graph.add(keys, vectors, threads=1)  # more would make each build differ
             name = GRAPH_FILES.replace("*", f"-{uuid.uuid4().hex[:12]}")
@@ -57,6 +57,10 @@ def refresh_graph(store: Store) -> None:
             if path.name != store.fact("graph"):
                 with suppress(PermissionError):  # still mapped; a later writer removes it
                     path.unlink()
+
+
+def new_graph(width: int) -> Graph:
+    return Graph(ndim=width, metric="cos", dtype="f16")
 
 
 def drop_graph(store: Store) -> None:

@@ -25,6 +25,8 @@ COMMAND_MODULES = (
     "segment_evaluation",
     "relations",
     "answers",
+    "faq",
+    "pairs",
     "serve",
     "report",
     "corrections",

@@ -34,3 +34,19 @@ def star_clusters(
         if members := members - taken - {head}:
             taken.update(members, [head])
             yield head, sorted(members)
+
+
+def connected_groups(together: Iterable[Iterable[int]]) -> dict[int, int]:
+    """For each item, the least of those that any chain of `together` joins it with."""
+    parents: dict[int, int] = {}
+
+    def root(item: int) -> int:
+        while (parent := parents.setdefault(item, item)) != item:
+            parents[item] = parents[parent]
+            item = parents[parent]
+        return item
+
+    for items in together:
+        roots = set(map(root, items))
+        parents.update(dict.fromkeys(roots, min(roots, default=0)))
+    return {item: root(item) for item in list(parents)}

@@ -15,7 +15,7 @@ from toikake.corpora.finding import Found, find_files
 from toikake.corpora.reading import check_options, scan
 from toikake.corpora.shapes import Shape
 from toikake.corpora.sources import Watch
-from toikake.corpora.writing import choose_writer
+from toikake.corpora.writing import Writer, choose_writer
 from toikake.runs.destinations import Destination, View, to_output, to_sink
 from toikake.runs.journal import run_identity
 from toikake.runs.pool import Pool
@@ -62,6 +62,13 @@ def open_results(
     writer = choose_writer(shape, options.output, options.to)
     with to_output(options, writer, view, _input_files(options), lambda: None) as destination:
         yield lambda result: destination.write(Done([destination.encode(result)]))
+
+
+@contextmanager
+def open_document(options: RunOptions) -> Iterator[Callable[[bytes], object]]:
+    """The same for a file that is no list of records, such as a page."""
+    with to_output(options, Writer(Shape({})), str, _input_files(options), lambda: None) as file:
+        yield file.store
 
 
 def write_results(results: Iterable[Fields], options: RunOptions, shape: Shape, view: View) -> None:

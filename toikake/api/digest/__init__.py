@@ -1,0 +1,1 @@
+"""What `faq` and `export_pairs` share: questions that stand alone, and their answers."""

@@ -13,9 +13,9 @@ from toikake.relations.query_files import LabelledArchive, Query
 
 # How often people call a post with each relation relevant, going by pairs from Yahoo! Answers.
 _SERVES = {EQUIVALENT: 1.0, GENERAL: 0.7, SPECIFIC: 0.8}
-_GROUPS = (1, 1, 1, 2, 4, 10, 10, 20, 30, 60)  # in one archive: users bring two posts, or thousands
+_GROUPS = (1, 1, 1, 2, 4, 10, 30, 100)  # in one archive: users bring two posts, or thousands
 _UNMATCHED = 0.35  # the share of queries whose equivalents are left out
-_SHOWN = (0.2, 0.4, 0.7)  # of a group's other questions; a lookalike often stands alone
+_SHOWN = 0.7  # the share of a group's other questions that are put in
 _TWO_QUESTIONS = 0.25  # the share of queries that stand in a post with another question
 _WITH_STORIES = 0.1  # the share of groups whose questions follow a sentence beside the point
 _TITLED = 0.3  # how often a question after its own story becomes the title
@@ -62,8 +62,7 @@ def _draw(
     asked = rng.choice(same)
     aside = rng.choice(others) if others and rng.random() < _TWO_QUESTIONS else None
     left_out = [*(same if rng.random() < _UNMATCHED else [asked]), aside]
-    share = rng.choice(_SHOWN)
-    shown = [text for text in group if text not in left_out and rng.random() < share]
+    shown = [text for text in group if text not in left_out and rng.random() < _SHOWN]
     told = 0.8 if rng.random() < _WITH_STORIES and not _STORY.match(asked) else 0
     if told and len(left_out) == 2 and rng.random() < 0.5:
         shown.append(asked)  # the very question, after another story

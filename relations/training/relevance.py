@@ -42,7 +42,7 @@ _WEIGHTS = {
     EQUIVALENCE: {"whole": 0.3, "thinned": 0.1, "pairs": 1.0},
 }
 _THINNINGS = (0.1, 0.3, 0.6)  # the share of posts that is kept
-_DRAWS = 3  # of archives from each file of pairs
+_DRAWS = 2  # of archives from each file of pairs
 _BACKGROUND_POSTS = 15_000
 _UNPROMISING = 0.025  # candidates under this teach the second step little, so they are not judged
 

@@ -149,7 +149,7 @@ def _readings(link: Link, relations: Collection[str]) -> Iterator[Duplicate]:
     mutual = min(relevances)
     for name in relations:
         if name == EQUIVALENT:
-            yield Duplicate(link.a, link.b, name, min(equivalences), mutual)
+            yield Duplicate(link.a, link.b, name, round(sum(equivalences) / 2, 4), mutual)
             continue
         # The classifier sees two questions and no archive, so a crowded site makes it too sure.
         holds = max(relevances) / max(link.forward.entailment, 1e-6) if name in ENTAILING else 1

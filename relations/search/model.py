@@ -69,8 +69,11 @@ class RelevanceModel:
         if candidate.is_copy:
             return CERTAIN
         row = self.extended(RELEVANCE, self.judged_row(candidate, verdicts))
-        both = _probability(np.array([row[-1], self.log_odds(EQUIVALENCE, row)], float))
-        return Judgement(*np.minimum.accumulate(both).round(4).tolist())  # one implies the other
+        # The network knows the archive and the rest of the posts, and the SVM is better at
+        # rewordings. Their mean makes fewer of the mistakes of either.
+        by_svm = _log_odds(np.array(verdicts.in_context.scores[EQUIVALENT]))
+        both = np.array([row[-1], (self.log_odds(EQUIVALENCE, row) + by_svm) / 2], float)
+        return Judgement(*_probability(both).round(4).tolist())
 
     def relevances(self, judged: Sequence[tuple[Candidate, Verdicts]]) -> list[float]:
         """Of one query's best posts."""
@@ -92,7 +95,7 @@ class RelevanceModel:
 
     def judged_row(self, candidate: Candidate, verdicts: Verdicts) -> Array:
         """The signals, then the log-odds of the promise and of ever looser sets of relations."""
-        shares = np.ravel(
+        shares = np.array(
             [
                 (
                     v.scores[EQUIVALENT],
@@ -103,8 +106,10 @@ class RelevanceModel:
                 for v in verdicts
             ]
         )
-        log_odds = np.log((shares + _FLOOR) / (1 - shares + _FLOOR))
-        return np.concatenate([self.extended(PROMISE, candidate.signals), log_odds], dtype="f4")
+        # Two questions that read alike count only as far as their contexts bear it out.
+        shares = np.concatenate([shares.min(axis=0), shares[1]])
+        signals = self.extended(PROMISE, candidate.signals)
+        return np.concatenate([signals, _log_odds(shares)], dtype="f4")
 
     def extended(self, network: str, rows: Array) -> Array:
         return np.concatenate([rows, self.log_odds(network, rows)[..., None]], axis=-1)
@@ -112,6 +117,10 @@ class RelevanceModel:
     def log_odds(self, network: str, rows: Array) -> Array:
         inner, shift, outer, bias = (self.weights[f"{network}.{n}"] for n in range(4))
         return np.asarray(np.tanh(rows @ inner + shift) @ outer + bias)
+
+
+def _log_odds(shares: Array) -> Array:
+    return np.asarray(np.log((shares + _FLOOR) / (1 - shares + _FLOOR)))
 
 
 def _probability(log_odds: Array) -> Array:

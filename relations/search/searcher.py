@@ -16,7 +16,7 @@ from toikake.relations.search.questions import lone_question
 from toikake.relations.search.ranking import Candidate
 from toikake.segmenter.model.pipeline import shared_segmenter
 
-_WORTH_CONTEXT = 0.1  # the promise from which a pair is read a second time, with its context
+_WORTH_CONTEXT = 0.1  # the chance of a match from which a pair is read again, with its context
 
 _analysed = lru_cache(maxsize=2_000)(Comparer.analyse)  # a question meets several others
 _found = lru_cache(find_model)
@@ -66,7 +66,7 @@ class Searcher:
         relations = load_relation_model(_found(labels.TASK, self.models), self.device, self.threads)
         bare, worded = zip(*((q.opening, q.wording) for q in candidate.questions), strict=True)
         alone = in_context = _judged(relations, *bare)
-        if promise >= _WORTH_CONTEXT:
+        if max(promise, alone[0].scores[labels.EQUIVALENT]) >= _WORTH_CONTEXT:
             in_context = _judged(relations, *worded)
         return model.Verdicts(alone[0], in_context[0]), model.Verdicts(alone[1], in_context[1])
 

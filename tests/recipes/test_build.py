@@ -40,7 +40,7 @@ def test_the_recipes_are_calls_that_toikake_takes(task):
         assert all((ROOT / f).exists() for f in stage.files() if f.is_relative_to("labels"))
 
 
-@pytest.mark.parametrize("task", ["types", "relations", "answers"])
+@pytest.mark.parametrize("task", ["types", "relations", "search", "answers"])
 def test_a_recipe_names_the_backbone_of_the_shipped_model(task):
     stages = tomllib.loads((ROOT / "recipes" / f"{task}.toml").read_text())["stage"]
     named = {stage["backbone"] for stage in stages if "backbone" in stage}

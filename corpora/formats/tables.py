@@ -34,7 +34,7 @@ class Uncomputed(str):
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     headings: tuple[str, ...]
     places: Places
     heading_row: list[str] | None = None  # as it stands in the file, if it does
@@ -123,7 +123,7 @@ def read_openliveq(source: InputFile, kind: Kind) -> Iterator[Raw]:
     """NTCIR OpenLiveQ's twelve columns of Chiebukuro questions, with no headings or quotes."""
     headings = tuple(_OPENLIVEQ.split())
     try:
-        layout = Layout(headings, find_places(headings, kind, {}))
+        layout = TableLayout(headings, find_places(headings, kind, {}))
     except RecordError as error:
         raise CallError(f"{source.name}: {error}") from None
     for number, line in enumerate(bounded_lines(source.text(source.guess_encoding())), 1):
@@ -136,7 +136,7 @@ def read_openliveq(source: InputFile, kind: Kind) -> Iterator[Raw]:
                 yield Raw(number, partial(_parse_openliveq, layout), cells, len(line))
 
 
-def _parse_openliveq(layout: Layout, cells: list[str]) -> Fields:
+def _parse_openliveq(layout: TableLayout, cells: list[str]) -> Fields:
     # Only whole escapes, since a bare &copy= belongs to an address.
     fields = layout.parse([_ESCAPE.sub(lambda m: html.unescape(m[0]), cell) for cell in cells])
     return fields | known(views=fields.get("views"))
@@ -193,11 +193,11 @@ def _top(rows: Iterator[Row]) -> list[Row]:
     return list(islice((row for row in rows if is_filled(row[1])), _TOP_ROWS))
 
 
-def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -> Layout:
+def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -> TableLayout:
     """The first row that names fields holds the headings, unless it proves to be a title."""
     rows = [(line, cells) for line, cells in top if isinstance(cells, list)]
     by_number = bool(columns) and all(column.isdecimal() for column in columns.values())
-    best: tuple[int, Layout] | None = None
+    best: tuple[int, TableLayout] | None = None
     faults = []
     above, previous = 0, 0  # the most cells in a row so far, and the last row's line
     for line, cells in rows:
@@ -223,14 +223,14 @@ def _layout(top: list[Row], kind: Kind, columns: Mapping[str, str], name: str) -
                 )
                 stands_out = named > best[0] and (is_wider or (is_set_off and named == filled))
             if named and stands_out:
-                best = named, Layout(headings, places, cells, line)
+                best = named, TableLayout(headings, places, cells, line)
         above, previous = max(above, filled), line + sum(cell.count("\n") for cell in cells)
     if best:
         return best[1]
     if by_number:
         headings = _distinct([""] * max((len(cells) for _, cells in rows), default=0))
         try:
-            return Layout(headings, _places(headings, kind, columns))
+            return TableLayout(headings, _places(headings, kind, columns))
         except RecordError as error:
             raise CallError(f"{name}: {error}") from None
     _, line, fault = min(faults, default=(0, 1, "no row of headings; give --columns"))

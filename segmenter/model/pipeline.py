@@ -15,7 +15,7 @@ from toikake.segmenter.model.features import post_features
 from toikake.segmenter.model.layout import lay_out
 from toikake.segmenter.model.repeats import find_repeats, log_odds, pair_features, segment_cues
 from toikake.segmenter.model.sentences import Splitter, load_splitter
-from toikake.segmenter.model.spans import Candidate, candidates, choose
+from toikake.segmenter.model.spans import SpanCandidate, candidates, choose
 from toikake.segmenter.model.tagger import Evidence, Tagger, blend_evidence, load_tagger
 from toikake.segmenter.model.units import Unit, post_units
 from toikake.text.language import LANGUAGES
@@ -91,7 +91,7 @@ class Segmenter:
         return list(map(self._segment, repeat(post), spans, repeat(analysis), repeats))
 
     def _segment(
-        self, post: Post, span: Candidate, analysis: Analysis, repeats: int | None
+        self, post: Post, span: SpanCandidate, analysis: Analysis, repeats: int | None
     ) -> Segment:
         units, types = analysis.units, analysis.evidence.types[span.core]
         first, last, core = units[span.start], units[span.end - 1], units[span.core]
@@ -113,7 +113,7 @@ class Segmenter:
         )
 
     def _repeats(
-        self, spans: Sequence[Candidate], analysis: Analysis, lang: str
+        self, spans: Sequence[SpanCandidate], analysis: Analysis, lang: str
     ) -> list[int | None]:
         if len(spans) < 2:
             return [None] * len(spans)

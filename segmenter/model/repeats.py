@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from toikake.segmenter.model.cues import Cues
-from toikake.segmenter.model.spans import Candidate
+from toikake.segmenter.model.spans import SpanCandidate
 from toikake.segmenter.model.units import Unit
 
 _NEAREST = 8  # besides the first segment; a bound keeps a post of many questions linear
@@ -36,7 +36,7 @@ class SegmentCues(NamedTuple):
 
 
 def segment_cues(
-    span: Candidate, units: Sequence[Unit], cues: Sequence[Cues], types: Sequence[float]
+    span: SpanCandidate, units: Sequence[Unit], cues: Sequence[Cues], types: Sequence[float]
 ) -> SegmentCues:
     words = {word for sentence in cues[span.start : span.end] for word in sentence.topics}
     return SegmentCues(span.core, units[span.core].field == "title", cues[span.core], words, types)

@@ -31,7 +31,7 @@ class Place(NamedTuple):
 OUTSIDE = Place(0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-class Candidate(NamedTuple):
+class SpanCandidate(NamedTuple):
     start: int  # sentence indexes, half-open
     end: int
     core: int
@@ -72,7 +72,7 @@ def blend(first: Sequence[float], second: Sequence[float], share: float) -> list
 
 def candidates(
     units: Sequence[Unit], places: Sequence[Place], calibration: SpanCalibration
-) -> list[Candidate]:
+) -> list[SpanCandidate]:
     """Every span that might be a segment, in order of start."""
     found = []
     for start, first in enumerate(places):
@@ -82,7 +82,7 @@ def candidates(
         is_title = units[start].field == "title"
         single = min(1.0, sum(first[:4])) if is_title else _alone(units, start, first)
         if single > _UNLIKELY and units[start].can_ask:
-            found.append(Candidate(start, start + 1, start, calibration.apply(single, 1)))
+            found.append(SpanCandidate(start, start + 1, start, calibration.apply(single, 1)))
         if is_title or first.begin < _UNLIKELY / 2:
             continue
         # Read as a Markov chain from each end; the two estimates are averaged.
@@ -96,7 +96,7 @@ def candidates(
             cores = [index for index in range(start, last + 1) if units[index].can_ask]
             if chance > _UNLIKELY and cores:
                 core = max(cores, key=lambda index: places[index].core)
-                found.append(Candidate(start, last + 1, core, calibration.apply(chance, 2)))
+                found.append(SpanCandidate(start, last + 1, core, calibration.apply(chance, 2)))
             forward *= place.inside / continued
             backward *= place.inside / (place.begin + place.inside + _TINY)
     return found
@@ -117,13 +117,13 @@ def _alone(units: Sequence[Unit], index: int, place: Place) -> float:
     return min(chance, max(place.single, place.core))
 
 
-def choose(found: Sequence[Candidate], places: Sequence[Place]) -> list[Candidate]:
+def choose(found: Sequence[SpanCandidate], places: Sequence[Place]) -> list[SpanCandidate]:
     """The set of candidates, none overlapping, that is worth most."""
-    ending: dict[int, list[Candidate]] = {}
+    ending: dict[int, list[SpanCandidate]] = {}
     for candidate in found:
         ending.setdefault(candidate.end, []).append(candidate)
     worth = [0.0]
-    last: list[Candidate | None] = [None]
+    last: list[SpanCandidate | None] = [None]
     for end in range(1, len(places) + 1):
         worth.append(worth[-1])
         last.append(last[-1])

@@ -10,7 +10,7 @@ from toikake.segmenter.model.cues import cues_of
 from toikake.segmenter.model.layout import lay_out
 from toikake.segmenter.model.schemes import Chunk, to_tags
 from toikake.segmenter.model.sentences import Splitter
-from toikake.segmenter.model.spans import Candidate
+from toikake.segmenter.model.spans import SpanCandidate
 from toikake.segmenter.model.units import Unit, post_units
 from toikake.text.asking import STATEMENT
 from toikake.text.language import LANGUAGES, detect_language
@@ -33,7 +33,7 @@ class GoldPost:
     lang: str
     source: str  # the post's text, which altered copies share
     units: Sequence[Unit]
-    spans: Sequence[Candidate]
+    spans: Sequence[SpanCandidate]
     segments: Sequence[Segment]  # one for each span
 
     @property
@@ -99,7 +99,7 @@ def without_questions(posts: Sequence[GoldPost], rng: random.Random) -> Iterator
         ]
         asked = replace(post.segments[0], text=title.text, repeats=None)
         if asked.type in _OF_TROUBLE:
-            span = Candidate(0, 1, 0, 1.0)
+            span = SpanCandidate(0, 1, 0, 1.0)
             yield replace(post, units=[title, *told], spans=[span], segments=[asked])
 
 
@@ -111,7 +111,7 @@ def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
     edges = {edge for s in labelled.segments if s.field == "body" for edge in (s.start, s.end)}
     units = post_units(labelled.post, layout, _cut_at(sentences, edges, layout.text))
     units = [unit for unit in units if unit.lang]
-    spans: list[Candidate] = []
+    spans: list[SpanCandidate] = []
     kept: dict[int, int] = {}
     segments = []
     for index, segment in enumerate(labelled.segments):
@@ -125,7 +125,7 @@ def _gold_post(labelled: LabelledPost, splitter: Splitter) -> GoldPost:
             start, end = segment.core
             core = max(inside, key=lambda n: min(units[n].end, end) - max(units[n].start, start))
             kept[index] = len(spans)
-            spans.append(Candidate(inside[0], inside[-1] + 1, core, 1.0))
+            spans.append(SpanCandidate(inside[0], inside[-1] + 1, core, 1.0))
             repeats = None if segment.repeats is None else kept.get(segment.repeats)
             segments.append(replace(segment, repeats=repeats))
     return GoldPost(lang, labelled.post.title + labelled.post.body, units, spans, segments)

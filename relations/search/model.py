@@ -71,7 +71,7 @@ class RelevanceModel:
         row = self.extended(RELEVANCE, self.judged_row(candidate, verdicts))
         # The network knows the archive and the rest of the posts, and the SVM is better at
         # rewordings. Their mean makes fewer of the mistakes of either.
-        by_svm = _log_odds(np.array(verdicts.in_context.scores[EQUIVALENT]))
+        by_svm = _log_odds(np.min([verdict.scores[EQUIVALENT] for verdict in verdicts]))
         both = np.array([row[-1], (self.log_odds(EQUIVALENCE, row) + by_svm) / 2], float)
         return Judgement(*_probability(both).round(4).tolist())
 

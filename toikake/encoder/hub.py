@@ -62,7 +62,7 @@ def pin_backbone(name: str, layers: int | None = None) -> Backbone:
     config = backbone_config(whole)
     if (family := config.get("model_type")) not in INT8_FAMILIES + TORCH_FAMILIES:
         raise ModelError(f"{name}: its model_type is {family}; {SUPPORTED}")
-    if config.get("embedding_size") not in (None, config.get("hidden_size")):
+    if config.get("embedding_size") not in (None, config.get("hidden_size", config.get("dim"))):
         raise ModelError(f"{name}: its embedding_size is not its hidden_size; choose another")
     backbone_file(whole, TOKENIZER)
     _check_weights(backbone_file(whole, WEIGHTS))

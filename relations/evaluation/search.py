@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from toikake.core.errors import InputError
 from toikake.core.post import Post
@@ -86,8 +87,6 @@ def _ranking_scores(queries: Sequence[Query], rankings: Sequence[Ranking]) -> di
 def _baselines(
     queries: Sequence[Query], posts: Sequence[Post], plain: Embedder
 ) -> dict[str, list[Ranking]]:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
     def vector(text: str) -> Any:
         ids = plain.encoder.vocabulary.ids(text[: 8 * _STOCK_TOKENS])[:_STOCK_TOKENS]
         return embed(ids, plain.encoder, plain.pooling, _STOCK_TOKENS)

@@ -139,8 +139,9 @@ class Index:
             if self._archive is None or not self._archive.is_current(store):
                 self._archive = Archive(store, searcher.scorer.background)
             found = question_candidates(self._archive, profile, neighbours, own)
-            groups = [list(chain(*found))]
-            if each is not None:
+            if each is None:
+                groups = [list(chain(*found))]
+            else:
                 groups = [[c for n in profile.asking(text) for c in found[n]] for text in each]
             shortlists = [
                 [(c, store.post(c.post.key)) for c in shortlist(group, searcher.scorer, limit)]

@@ -20,7 +20,7 @@ _SURE = 7.0  # log odds, beyond which the reader's outputs tell nothing more
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class AnswerCandidate:
     """The best span of a context, before it is decided whether that is an answer."""
 
     span: Span
@@ -37,16 +37,16 @@ class Choice:
     thread: Signals = field(default_factory=lambda: {ODDS: 1.0})  # for those of a post's reply
     preference: Signals = field(default_factory=lambda: {ODDS: 1.0, "accepted": 1.0, "votes": 0.5})
 
-    def odds(self, candidate: Candidate) -> float:
+    def odds(self, candidate: AnswerCandidate) -> float:
         """The log odds that the candidate answers the question."""
         if candidate.style == "phrase":
             return candidate.signals[ODDS]
         return weigh(self.context if candidate.reply is None else self.thread, candidate.signals)
 
-    def score(self, candidate: Candidate) -> float:
+    def score(self, candidate: AnswerCandidate) -> float:
         return float(np.exp(-np.logaddexp(0, -self.odds(candidate))))
 
-    def merits(self, candidate: Candidate, reply: Reply, place: int) -> Signals:
+    def merits(self, candidate: AnswerCandidate, reply: Reply, place: int) -> Signals:
         """What tells the better of two replies. `place` counts the replies written before it."""
         votes = reply.votes or 0
         return {

@@ -20,7 +20,7 @@ from toikake.segmenter.model.sentences import Splitter, load_splitter
 from toikake.text.asking import asks
 from toikake.text.language import detect_language
 from toikake.tipqa.model.choice import (
-    Candidate,
+    AnswerCandidate,
     Choice,
     Signals,
     bounded,
@@ -121,7 +121,9 @@ class Reader:
         read = self.read_all(questions, post, replies, style)
         return [self.ranked(candidates, replies) for candidates in read]
 
-    def ranked(self, candidates: Mapping[int, Candidate], replies: Sequence[Reply]) -> list[Answer]:
+    def ranked(
+        self, candidates: Mapping[int, AnswerCandidate], replies: Sequence[Reply]
+    ) -> list[Answer]:
         order = places(replies)
 
         def merit(index: int) -> float:
@@ -132,13 +134,15 @@ class Reader:
         answers = (self._decide(candidates[index], replies[index].text) for index in best_first)
         return [answer for answer in answers if answer]
 
-    def read(self, question: str, context: str, style: Style | None = None) -> Candidate | None:
+    def read(
+        self, question: str, context: str, style: Style | None = None
+    ) -> AnswerCandidate | None:
         """None where either is blank, or the context has no words of its author."""
         check_size([question], [context])
         parts, prepared = self._question_parts(question), self._prepare(context, question)
         if best := self._read(parts, prepared, style):
             signals = reader_signals(best.related, best.answered, prepared.outline.lang)
-            return Candidate(best.span, best.style, signals)
+            return AnswerCandidate(best.span, best.style, signals)
         return None
 
     def read_all(
@@ -147,9 +151,9 @@ class Reader:
         post: str,
         replies: Sequence[Reply],
         style: Style | None = None,
-    ) -> list[dict[int, Candidate]]:
+    ) -> list[dict[int, AnswerCandidate]]:
         """For each question, the candidate of each reply that has one, by the reply's index."""
-        found: dict[str, dict[int, Candidate]] = {question: {} for question in questions}
+        found: dict[str, dict[int, AnswerCandidate]] = {question: {} for question in questions}
         if not questions or not replies:
             return [{} for _ in questions]
         check_size(list(found), [reply.text for reply in replies], "reply")
@@ -165,10 +169,10 @@ class Reader:
                 if best := self._read(parts[question], context, style, own_style="sentences"):
                     signals = _thread_signals(best, to_post, parts[question][0], context)
                     signals |= {"first question": place == 0, "by the asker": is_follow_up(reply)}
-                    found[question][index] = Candidate(best.span, best.style, signals, index)
+                    found[question][index] = AnswerCandidate(best.span, best.style, signals, index)
         return [found[question] for question in questions]
 
-    def _decide(self, candidate: Candidate, context: str) -> Answer | None:
+    def _decide(self, candidate: AnswerCandidate, context: str) -> Answer | None:
         score, (start, end) = self.choice.score(candidate), candidate.span
         if score < self.thresholds[candidate.style if candidate.reply is None else THREAD]:
             return None

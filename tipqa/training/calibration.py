@@ -14,7 +14,7 @@ from toikake.text.posts import whole_text
 from toikake.tipqa.evaluation.gold import GoldFile, post_questions
 from toikake.tipqa.evaluation.metrics import best_overlap
 from toikake.tipqa.evaluation.questions import GoldQuestion, GoldThread, Neighbours
-from toikake.tipqa.model.choice import Candidate, Choice, Signals, places
+from toikake.tipqa.model.choice import AnswerCandidate, Choice, Signals, places
 from toikake.tipqa.model.reader import THREAD, Reader
 from toikake.tipqa.training.lookalikes import Lookalikes
 
@@ -30,7 +30,7 @@ _FEWEST = 40  # examples of each outcome; with fewer, the base's weights are the
 class Trial:
     """What the reader made of a text whose label is known."""
 
-    candidate: Candidate | None
+    candidate: AnswerCandidate | None
     answers: tuple[Span, ...]
     is_stray: bool = False  # a reply to another post, or a passage asked a lookalike
 
@@ -42,7 +42,7 @@ class Trial:
 @dataclass(frozen=True, slots=True)
 class ReadThread:
     gold: GoldThread
-    candidates: list[dict[int, Candidate]]  # for each question, by reply
+    candidates: list[dict[int, AnswerCandidate]]  # for each question, by reply
     stray: int | None  # the index of the reply that was added from another post
 
     def trials(self) -> Iterator[Trial]:

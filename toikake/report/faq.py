@@ -38,7 +38,7 @@ _CODE_OR_LINK = re.compile(
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~$#{}]|^(?=[-=][-= ]*$)[-=]|!$", re.MULTILINE)
 
 
-class Piece(NamedTuple):
+class AnswerPiece(NamedTuple):
     text: str
     url: str | None = None
     is_code: bool = False
@@ -75,24 +75,24 @@ def faq_markdown(entries: Sequence[FaqEntry], title: str | None = None) -> bytes
     return utf8(printable("\n\n".join(blocks)) + "\n")
 
 
-def pieces(text: str) -> Iterator[Piece]:
+def pieces(text: str) -> Iterator[AnswerPiece]:
     text, at = "\n".join(text.splitlines()), 0
     for found in _CODE_OR_LINK.finditer(text):
-        yield Piece(text[at : found.start()])
+        yield AnswerPiece(text[at : found.start()])
         if found["fence"]:
-            yield Piece(found["code"].rstrip(), is_code=True)
+            yield AnswerPiece(found["code"].rstrip(), is_code=True)
         else:
-            yield Piece(found["label"] or found["bare"], found["url"] or found["bare"])
+            yield AnswerPiece(found["label"] or found["bare"], found["url"] or found["bare"])
         at = found.end()
-    yield Piece(text[at:])
+    yield AnswerPiece(text[at:])
 
 
-def credit(source: Asking | SourcedAnswer) -> Piece:
+def credit(source: Asking | SourcedAnswer) -> AnswerPiece:
     is_web = re.match("https?://", source.url or "", re.IGNORECASE)
-    return Piece(" ".join(f"#{source.id}".split()), source.url if is_web else None)
+    return AnswerPiece(" ".join(f"#{source.id}".split()), source.url if is_web else None)
 
 
-def _markdown(piece: Piece) -> str:
+def _markdown(piece: AnswerPiece) -> str:
     if piece.is_code:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", piece.text))])
         return f"\n{fence}\n{piece.text}\n{fence}\n"
@@ -105,7 +105,7 @@ def _markdown(piece: Piece) -> str:
 
 
 def _line(text: str) -> str:
-    return _markdown(Piece(" ".join(text.split())))
+    return _markdown(AnswerPiece(" ".join(text.split())))
 
 
 def _nested(entries: Sequence[FaqEntry]) -> list[tuple[FaqEntry, bool]]:

@@ -17,7 +17,7 @@ from toikake.encoder.int8 import Array
 from toikake.relations.model.classifier import RelationModel
 from toikake.relations.model.verdict import Relation
 from toikake.relations.search.questions import with_context
-from toikake.text.asking import asks
+from toikake.text.asking import QUESTION_MARKS, asks
 
 ALIKE = 0.28  # the mean likeness from which questions are proposed as a group
 _TIGHTER = 0.1  # what is added to it for a group that fails its check
@@ -123,7 +123,7 @@ def _clarity(asking: Asking) -> float:
         asking.question == text,
         stands_alone(text),
         asks(text, asking.lang),
-        text.endswith(("?", "？")) and not text[0].islower(),
+        text.endswith(QUESTION_MARKS) and not text[0].islower(),
         len(text.encode()) <= _HEADING_BYTES,
     )
     return 0.1 * sum(marks)

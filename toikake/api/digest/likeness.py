@@ -28,8 +28,7 @@ _DAMPING = 0.02  # milder than in search, as the widest directions are the frequ
 def question_vector(profile: Profile, asks: int) -> Array:
     """Of all its wordings, and as much of its post, which tells what it is about."""
     rows = [row for row, question in enumerate(profile.questions) if question.asks == asks]
-    both: Array = profile.vectors[rows].mean(axis=0) + profile.vectors[POST]
-    return np.asarray(both / np.linalg.norm(both))
+    return unit_rows(profile.vectors[rows].mean(axis=0) + profile.vectors[POST])
 
 
 def whitened(vectors: Sequence[Array], background: Background) -> Array:

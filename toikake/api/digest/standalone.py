@@ -41,12 +41,13 @@ def standalone_wording(segmented: SegmentedPost, segment: Segment) -> str:
     title, body = segmented.post.title.strip(), segmented.post.body
     if plain(body).startswith(plain(title.rstrip(".…"))):  # some sites cut it from the body
         title = ""
+    is_alone = stands_alone(segment.text)
     if segment.field == "title":
-        if stands_alone(segment.text):
+        if is_alone:
             return title or segment.text
         return _joined([title, *_fitting(_sentences(segmented, len(body)))]) or segment.text
     earlier = _sentences(segmented, segment.start)
-    if title and stands_alone(segment.text):
+    if title and is_alone:
         if _share(title, segment.text) >= _TITLE_SHARE:
             return segment.text
         if _share(segment.text, title) >= _TITLE_SHARE:
@@ -55,11 +56,11 @@ def standalone_wording(segmented: SegmentedPost, segment: Segment) -> str:
     opening = [] if title else earlier[:1]
     rest = earlier[len(opening) :]
     # Another question would read as a part of this one, unless it is what this one points at.
-    points = not stands_alone(segment.text)
+    points = not is_alone
     asked = {one.core_text.strip() for one in segmented.segments} - set(rest[-1:] * points)
     nearest = _fitting([sentence for sentence in reversed(rest) if sentence not in asked])[::-1]
     later: Sequence[str] = ()
-    if not (title or earlier or stands_alone(segment.text)):
+    if not (title or earlier or is_alone):
         later = _fitting(_sentences(segmented, len(body), segment.end))
     return _joined([title, *opening, *nearest, segment.text, *later])
 

@@ -16,7 +16,7 @@ from toikake.encoder.hub import INT8_FAMILIES, WEIGHTS, backbone_config, backbon
 Array = NDArray[np.float32]
 Encode = Callable[[Sequence[int], Sequence[int]], Array]
 
-_GRAPH_VERSION = 1  # raise it with any change to `onnx_layout.py` that changes the file
+_GRAPH_VERSION = 2  # raise it with any change to `onnx_layout.py` that changes the file
 
 # For a program that imported it before toikake, which is too late for the variable that we set.
 onnxruntime.disable_telemetry_events()
@@ -50,6 +50,8 @@ def int8_encoder(backbone: Backbone, adapter: Mapping[str, Array], threads: int)
 def _session(graph: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    # The graph is laid out as it runs fastest, and the optimiser would fuse what was kept apart.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False  # it would keep a plan for every length
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -75,7 +75,9 @@ def build_graph(
     def add_and_normalise(name: str, left: str, right: str) -> str:
         scale, shift = read(f"{name}.LayerNorm.weight"), read(f"{name}.LayerNorm.bias")
         epsilon = config.get("layer_norm_eps", 1e-12)
-        return node("SkipLayerNormalization", left, right, scale, shift, epsilon=epsilon)
+        # The fused SkipLayerNormalization is not vectorised, and took a third of all the time.
+        added = node("Add", left, right, domain="")
+        return node("LayerNormalization", added, scale, shift, domain="", epsilon=epsilon)
 
     first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
     table = read("embeddings.position_embeddings.weight")[first:]

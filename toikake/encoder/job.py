@@ -79,15 +79,18 @@ class TrainingJob:
                 leftover.unlink()
 
     def choose_backbone(self, name: str, layers: int | None = None) -> Backbone:
-        """The base's, else the one asked for, else the task's own `name` and `layers`."""
+        """The base's, perhaps with fewer layers; else the one asked for; else the task's own."""
         fixed, asked = self.inherited.backbone, self.adapter
         if asked.epochs:
             require_torch("training")
         if fixed is None:
             return pin_backbone(asked.backbone or name, asked.layers or layers)
-        if asked.backbone or asked.layers not in (None, fixed.layers):
-            raise CallError("--base brings its own backbone; leave out --backbone and --layers")
-        return fixed
+        if asked.backbone or (asked.layers or 0) > fixed.layers:
+            raise CallError(
+                f"--base brings its own backbone, with {fixed.layers} layers;"
+                " leave out --backbone, and --layers above that"
+            )
+        return replace(fixed, layers=asked.layers or fixed.layers)
 
     def keep_from_base(self, name: str = ADAPTER_FILE) -> None:
         assert self.base

@@ -19,6 +19,11 @@ _QUEST: dict[str, tuple[Callable[[Sequence[Segment]], bool], tuple[str, ...]]] =
         lambda questions: any(q.type == "reason" for q in questions),
         ("question_type_reason_explanation",),
     ),
+    # The same rating, which is given to any wish for an explanation and not only for a cause.
+    "explanation": (
+        lambda questions: any(q.type in ("reason", "description") for q in questions),
+        ("question_type_reason_explanation",),
+    ),
     "comparison": (
         lambda questions: any(q.category == "comparison" for q in questions),
         ("question_type_compare",),

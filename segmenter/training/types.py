@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from toikake.core.errors import CallError
 from toikake.core.manifest import Manifest
 from toikake.core.segments import CATEGORIES, TYPES, LabelledPost
 from toikake.corpora.public_sets import (
@@ -13,7 +14,7 @@ from toikake.corpora.public_sets import (
     segments_as_questions,
 )
 from toikake.encoder.hub import DEFAULT_BACKBONE
-from toikake.encoder.job import TrainingJob
+from toikake.encoder.job import TrainingJob, data_name
 from toikake.encoder.runtime import load_transformer
 from toikake.segmenter.evaluation.questions import score_questions
 from toikake.segmenter.evaluation.segments import f1_summary
@@ -23,13 +24,25 @@ from toikake.segmenter.model.spans import ROLES
 from toikake.segmenter.model.word_model import WORD_MODEL_FILE, load_word_model
 from toikake.segmenter.training.calibration import fit_calibration, fit_temperature
 from toikake.segmenter.training.gold import gold_posts
+from toikake.segmenter.training.teaching import read_taught
 from toikake.segmenter.training.word_model import train_word_model
 
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
 
 
-def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path] = ()) -> Manifest:
-    """`beside` are the `sentences` and `segments` models that the scores are calibrated with."""
+def train_types(
+    job: TrainingJob,
+    balanced: bool = False,
+    beside: Sequence[Path] = (),
+    teachers: Sequence[Path] = (),
+    unlabelled: Sequence[Path] = (),
+) -> Manifest:
+    """`beside` are the `sentences` and `segments` models that the scores are calibrated with.
+
+    The adapter also learns what the `teachers`, together, make of the `unlabelled` posts.
+    """
+    if bool(teachers) != bool(unlabelled) or (teachers and not job.adapter.epochs):
+        raise CallError("--teacher and --unlabelled go together, and need an epoch or more")
     job.begin()
     backbone = job.choose_backbone(DEFAULT_BACKBONE)
     segmenter = load_segmenter(beside, fast=True)
@@ -38,7 +51,9 @@ def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path]
     if job.adapter.epochs:
         from toikake.segmenter.training.transformer import train_transformer
 
-        train_transformer(job, backbone, gold_posts(posts, segmenter.splitter), questions, balanced)
+        gold = gold_posts(posts, segmenter.splitter)
+        taught = read_taught(unlabelled, segmenter, teachers, job.adapter.device)
+        train_transformer(job, backbone, gold, questions, taught, balanced)
     else:
         job.keep_from_base()
     if job.base and len(questions) + sum(len(p.segments) for p in posts) < _TO_RELEARN_WORDS:
@@ -61,7 +76,8 @@ def train_types(job: TrainingJob, balanced: bool = False, beside: Sequence[Path]
             if name.endswith("toikake")
         }
     labels = {"types": list(TYPES), "categories": list(CATEGORIES), "roles": list(ROLES)}
-    return job.finish(job.describe(labels, settings, backbone), scores)
+    data = map(data_name, [*job.files, *unlabelled])
+    return job.finish(job.describe(labels, settings, backbone, data), scores)
 
 
 def _calibrate(

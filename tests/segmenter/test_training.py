@@ -4,9 +4,10 @@ import pytest
 
 import toikake
 from toikake.core.errors import InputError
-from toikake.core.manifest import Manifest, write_manifest
+from toikake.core.manifest import Manifest, read_manifest, write_manifest
+from toikake.core.models import shipped_model
 from toikake.core.scores import Tally, calibration_error, macro_f1
-from toikake.core.segments import SegmentedPost, as_labelled
+from toikake.core.segments import TYPES, SegmentedPost, as_labelled
 from toikake.corpora.labelled import read_labelled
 from toikake.segmenter.evaluation.boundaries import score_boundaries
 from toikake.segmenter.evaluation.segments import score_segments
@@ -94,7 +95,7 @@ def test_a_stopped_training_leaves_the_old_model_whole(command, site, tmp_path, 
         ("answers", [], "holds a `segments` model"),
         ("segments", ["--base", "."], "would overwrite the base"),
         ("segments", ["--base", ".", "-o", "inner"], "would overwrite the base"),
-        ("types", ["--base", "shipped", "--layers", 2, "-o", "../new"], "its own backbone"),
+        ("types", ["--base", "shipped", "--layers", 7, "-o", "../new"], "its own backbone"),
         ("types", ["--epochs", 0, "-o", "../new"], "add --base"),
     ],
 )
@@ -134,6 +135,26 @@ def test_train_types_on_any_backbone(command, site, tiny_backbone, tmp_path, opt
     assert scores["overall"]["category, TF-IDF"]["accuracy"] == 1
 
 
+def test_a_base_can_be_cut_to_fewer_layers(command, site, tmp_path):
+    options = ["--base", "shipped", "--layers", 1, "--epochs", 0, "-o", tmp_path / "m"]
+    assert command("train", "types", site, *options)[0] == 0
+    assert read_manifest(tmp_path / "m").backbone.layers == 1
+
+
+def test_a_model_learns_unlabelled_posts_from_a_teacher(command, write, tiny_backbone, tmp_path):
+    posts = write({"body": f"Hello. Why is the {thing} so loud? Thanks."} for thing in THINGS)
+    lone = write([{"question": "Fine.", "category": "not-a-question"}], "lone.jsonl")
+    settings = ["--backbone", tiny_backbone, "--epochs", 30, "--learning-rate", 0.005]
+    call = ["train", "types", lone, "-o", tmp_path / "m", *settings, "--unlabelled", posts]
+    status, _, errors = command(*call)
+    assert (status, "--teacher and --unlabelled go together" in errors) == (2, True)
+    assert command(*call, "--teacher", shipped_model("types"))[0] == 0
+    [post, *_] = gold_posts(read_labelled([posts], needs_segments=False), load_splitter())
+    places, types = load_classifier(tmp_path / "m").read(post.units).evidence
+    assert [place.single > 0.5 for place in places] == [False, True, False]
+    assert types[1][TYPES.index("reason")] > 0.5
+
+
 def test_takechi(command, site):
     rows = ["--only", "IOE2", "--only", "head and tail 2", "--only", "window 3"]
     _, [scores], _ = command("evaluate", "takechi", site, "--train", site, "--json", *rows)
@@ -143,10 +164,11 @@ def test_takechi(command, site):
 def test_quest_and_niilc(command, write, tmp_path):
     rated = [
         {"title": "Why is ice slippery?", "labels": {"question_type_reason_explanation": 0.7}},
-        {"title": "Who wrote Emma?", "labels": {"question_type_reason_explanation": 0.5}},
+        {"title": "What is a quasar?", "labels": {"question_type_reason_explanation": 0.5}},
     ]
     _, [scores], _ = command("evaluate", "quest", write(rated), "--json")
     assert (scores["reason"]["precision"], scores["reason"]["recall"]) == (1, 0.5)
+    assert scores["explanation"]["recall"] == 1
     xml = "<questions><question><text>東京タワーができたのはいつ？</text><meta><D.4>日付表現</D.4>"
     (tmp_path / "n.xml").write_text(f"{xml}</meta></question></questions>")
     _, [scores], _ = command("evaluate", "niilc", tmp_path / "n.xml", "--json")

@@ -1,6 +1,7 @@
 """`train` for the tasks `sentences`, `segments` and `types`."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -67,6 +68,14 @@ def train_types(
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Batch lone questions eight to each category.")
     ] = False,
+    teachers: Annotated[
+        list[Path] | None,
+        typer.Option("--teacher", metavar="DIR", help="A `types` model to learn from. Repeatable."),
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Posts for the teachers to read. Repeatable."),
+    ] = None,
     models: ModelsOption = None,
     device: DeviceOption = "cpu",
     seed: SeedOption = 0,
@@ -79,7 +88,9 @@ def train_types(
 
     adapter = AdapterOptions(backbone, layers, epochs, learning_rate, device)
     job = TrainingJob("types", output, files, dev or (), texts or (), base, seed, adapter)
-    run_training(job, partial(train, balanced=balanced, beside=models or ()))
+    run_training(
+        job, lambda job: train(job, balanced, models or (), teachers or (), unlabelled or ())
+    )
 
 
 def register(

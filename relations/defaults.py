@@ -2,12 +2,12 @@
 
 FOUND = 0.5  # the relevance from which a match is more likely right than not
 NEARLY_CERTAIN = 0.9  # the score from which `--unique` drops a post
-THRESHOLD = 0.4  # the probability from which a pair is reported; lower gains no F1 to speak of
+THRESHOLD = 0.35  # the score from which a pair is reported; lower gains no F1 to speak of
 MATCHES = 5  # that a search gives
 # Posts fetched for a question by vector, and as many by words. A duplicate is near the top, while
 # the answer to a loosely worded query may not be.
-NEIGHBOURS, SEARCH_NEIGHBOURS = 10, 20
-EFFORT = 0.5  # how many long shots are judged, for each question
+NEIGHBOURS, SEARCH_NEIGHBOURS = 6, 20
+EFFORT = 0.1  # how many long shots are judged, for each question
 EPOCHS = 2
 TUNING_PAIRS = 4_000  # that `index tune` shows: about two minutes of one core
 FAQ_ENTRIES = 50

@@ -66,14 +66,14 @@ def read_archives(path: Path, known: Mapping[str, Fields]) -> list[LabelledArchi
         if "question" in record:
             archive.queries.append(Query(asked_in(record), wanted))
             continue
-        post = as_post(record) if "title" in record else _known_post(record, known, path)
+        post = as_post(record) if "title" in record else known_post(record, known, path)
         archive.posts.append(post)
         if LABEL in record:
             archive.queries.append(Query(replace(post, replies=()), wanted, own=str(post.id)))
     return list(archives.values())
 
 
-def _known_post(record: Fields, known: Mapping[str, Fields], path: Path) -> Post:
+def known_post(record: Fields, known: Mapping[str, Fields], path: Path) -> Post:
     if record["id"] not in known:
         raise InputError(f"{path}: post {record['id']} has no text; name its file with --texts")
     post = as_post(known[record["id"]])

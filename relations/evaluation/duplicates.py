@@ -7,20 +7,22 @@ from toikake.core.scores import Table, compare
 from toikake.relations.defaults import NEARLY_CERTAIN, THRESHOLD
 from toikake.relations.labels import EQUIVALENT
 from toikake.relations.pairs import Pair
+from toikake.relations.search.collection import Collected, open_collection
 from toikake.relations.search.duplicates import find_duplicates
-from toikake.relations.search.linking import Thoroughness, open_linker
+from toikake.relations.search.linking import Thoroughness
 from toikake.relations.search.searcher import Searcher
 from toikake.text.normal import plain
 
-THRESHOLDS = sorted({0.2, 0.3, 0.4, 0.5, 0.6, 0.8, THRESHOLD, NEARLY_CERTAIN})
+THRESHOLDS = sorted({0.2, 0.5, 0.7, THRESHOLD, NEARLY_CERTAIN})
 
 
 def duplicate_scores(pairs: Sequence[Pair], searcher: Searcher) -> Table:
     texts = {plain(text): text for pair in pairs for text in (pair.reference, pair.input)}
-    with open_linker() as linker:
-        for post in (Post(body=text, id=key) for key, text in texts.items()):
-            linker.add(post, searcher.profile(post))
-        found = find_duplicates(linker, searcher, Thoroughness(), clusters=False)
+    posts = (Post(body=text, id=key) for key, text in texts.items())
+    with open_collection() as collection:
+        for post, profile in searcher.profiled(posts, replies=False):
+            collection.add(Collected(post, profile))
+        found = find_duplicates(collection, searcher, Thoroughness())
     return {
         str(cut): found_scores(pairs, [(d.a.id, d.b.id) for d in found.cut(cut).pairs()])
         for cut in THRESHOLDS

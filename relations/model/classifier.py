@@ -64,7 +64,8 @@ def load_comparer(
     threads: int = 0,
 ) -> Comparer:
     parser = load_parser(parsers)
-    plain, cross = (load_transformer(path, backbone, device, threads) for path in (None, adapter))
+    plain = load_transformer(None, backbone, device, threads, first_only=pooling == "first")
+    cross = load_transformer(adapter, backbone, device, threads)
     return Comparer(plain, pooling, cross, word_vectors(backbone), parser, rarity)
 
 

@@ -1,11 +1,12 @@
 """One revision of a store, as search sees it: how rare each term is, and which posts are near."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from toikake.text.normal import plain
 # large as well.
 _POSTS_AT_LARGE = 30
 _CROWD = 30  # the neighbour whose cosine tells how crowded a question's surroundings are
-_QUERY_TERMS, _QUERY_POSTINGS = 24, 3_000  # BM25 reads the rarest terms, so its time is bounded
+_QUERY_TERMS, _POSTINGS = 24, 3_000  # BM25 reads the rarest terms, so its time is bounded
 _SAMPLE = 2_000  # posts, from which the spread of the vectors is taken
 _DAMPING = 0.003  # about four times the mean variance, so that only the widest directions shrink
 _KEPT_POSTS, _KEPT_TERMS = 5_000, 500_000
@@ -61,7 +62,8 @@ class Neighbourhood:
 class Archive:
     """Make and use it within transactions for which it `is_current`."""
 
-    def __init__(self, store: Store, background: Background) -> None:
+    def __init__(self, store: Store, background: Background, postings: int = _POSTINGS) -> None:
+        self._postings = postings
         self._revision = store.fact("revision")
         self.size: int = store.fact("posts", 0)
         self.background = background
@@ -90,15 +92,17 @@ class Archive:
         nearest = [(cosine, key) for cosine, key in nearest if key != own]
         crowd = nearest[_CROWD - 1][0] if len(nearest) >= _CROWD else self.background.cosine
         dense = islice(dict.fromkeys(key for _, key in nearest), count)
-        lexical = [k for k in self._store.matching(self._telling(terms), count + 1) if k != own]
+        telling = self._telling(terms, is_held=bool(own))
+        lexical = [key for key in self._store.matching(telling, count + 1) if key != own]
         return Neighbourhood(list(dict.fromkeys([*dense, *lexical[:count]])), crowd)
 
-    def _telling(self, terms: Iterable[str]) -> list[str]:
-        """The rarest terms that the archive holds."""
+    def _telling(self, terms: Iterable[str], is_held: bool) -> list[str]:
+        """The rarest terms that other posts hold. `is_held` is whether the asker's post is here."""
         counted = sorted((self._terms[term][0], term) for term in self._rarity({*terms}))
-        held = [(posts, term) for posts, term in counted if posts][:_QUERY_TERMS]
-        totals = np.cumsum([posts for posts, _ in held])
-        return [term for _, term in held[: max(1, (totals <= _QUERY_POSTINGS).sum())]]
+        held = [(posts, term) for posts, term in counted if posts > is_held][:_QUERY_TERMS]
+        fitting = bisect_right(list(accumulate(posts for posts, _ in held)), self._postings)
+        # A query is worth one term however common, but not each of a million posts.
+        return [term for _, term in held[: max(fitting, not is_held)]]
 
     def _rarity(self, terms: set[str]) -> dict[str, float]:
         if len(self._terms) > _KEPT_TERMS:

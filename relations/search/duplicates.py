@@ -1,7 +1,7 @@
 """What judged pairs amount to at a threshold: duplicates, clusters and redundant posts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,9 @@ from toikake.core.clustering import star_clusters
 from toikake.core.errors import CallError
 from toikake.relations.defaults import NEARLY_CERTAIN, THRESHOLD
 from toikake.relations.labels import ENTAILING, EQUIVALENT, GENERAL, RELATIONS, SPECIFIC, SWAPPED
-from toikake.relations.search.linking import Link, Linker, Occurrence, Thoroughness
+from toikake.relations.search import collection
+from toikake.relations.search.collection import Occurrence
+from toikake.relations.search.linking import Link, Thoroughness, link_collection
 from toikake.relations.search.searcher import Searcher
 
 Place = tuple[int, int]
@@ -44,10 +46,11 @@ class QuestionCluster:
 class Duplicates:
     """All judged pairs, which can be cut again at another threshold."""
 
-    posts: Sequence[Sequence[Occurrence]] = field(repr=False)  # the questions of each
+    posts: Mapping[int, Sequence[Occurrence]] = field(repr=False)  # all questions of the linked
     links: Sequence[Link] = field(repr=False)
     relations: Collection[str] = (EQUIVALENT,)
     threshold: float = THRESHOLD
+    judged: int = 0  # pairs
     unjudged: int = 0  # the long shots that more effort would judge
 
     def cut(self, threshold: float) -> "Duplicates":
@@ -95,7 +98,7 @@ class Duplicates:
         for _, link in sorted(certain._best([EQUIVALENT]), key=lambda pair: -pair[0].score):
             earlier[link.b.place].append(link)
         keepers: dict[int, set[int]] = {}
-        for position, questions in enumerate(self.posts):
+        for position, questions in sorted(self.posts.items()):
             # A dropped post vouches only for its copies: a chain of paraphrases drifts.
             vouching = [
                 next((k for k in earlier[q.place] if k.is_copy or k.a.post not in keepers), None)
@@ -132,16 +135,14 @@ def wanted_relations(also: Collection[str]) -> tuple[str, ...]:
 
 
 def find_duplicates(
-    linker: Linker,
+    posts: collection.Collection,
     searcher: Searcher,
     how: Thoroughness,
     relations: tuple[str, ...] = (EQUIVALENT,),
     threshold: float = THRESHOLD,
-    clusters: bool = True,
 ) -> Duplicates:
-    """Judge the pairs that may have one of `relations`, or with `clusters` be entailing."""
-    links, unjudged = linker.link(searcher, relations + ENTAILING * clusters, how)
-    return Duplicates(linker.posts, links, relations, threshold, unjudged)
+    found = link_collection(posts, searcher, relations, how)
+    return Duplicates(found.posts, found.links, relations, threshold, found.judged, found.unjudged)
 
 
 def _readings(link: Link, relations: Collection[str]) -> Iterator[Duplicate]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from toikake.core.errors import CallError, ModelError, RecordError
+from toikake.core.errors import CallError, ModelError
 from toikake.core.forks import PerProcess
 from toikake.core.models import Device, Models, model_folders, model_name
-from toikake.core.post import Post, PostLike, as_post, text_field
-from toikake.core.records import Fields, Numbered
+from toikake.core.post import Post, PostLike, as_post, numbered_posts, text_field
+from toikake.core.records import Fields
+from toikake.core.threads import batches
 from toikake.relations.defaults import MATCHES, SEARCH_NEIGHBOURS
 from toikake.relations.pairs import check_question
 from toikake.relations.search.archive import Archive
@@ -41,8 +42,7 @@ class Index:
     def add(self, posts: Iterable[PostLike]) -> None:
         """Add posts, each in place of any with its source and id. A missing id is the position."""
         searcher = self.searcher(create=True)
-        profiled = ((post, searcher.profile(post)) for post in numbered_posts(posts))
-        while batch := list(islice(profiled, _BATCH)):
+        for batch in batches(searcher.profiled(numbered_posts(posts)), _BATCH):
             self.put(batch, searcher)
         self.refresh()
 
@@ -181,14 +181,3 @@ def asked_in(fields: Fields) -> Post | str:
     if body := text_field(fields, "body"):  # the title, else the body, stands in as the question
         return as_post({"title": "" if question == body else question, "body": body})
     return question
-
-
-def numbered_posts(posts: Iterable[PostLike]) -> Iterator[Post]:
-    """A missing id is the position, from 1."""
-    if isinstance(posts, str | Mapping):
-        raise TypeError("give an iterable of posts, such as [post]")
-    for position, given in enumerate(posts, 1):
-        try:
-            yield as_post(given, Numbered(position))
-        except RecordError as error:
-            raise RecordError(f"post {position}: {error}") from error

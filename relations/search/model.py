@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from toikake.relations.search.signals import SIGNALS
 TASK = "search"
 RELEVANCE_FILE, TERMS_FILE = "relevance.safetensors", "terms.json"
 PROMISE, RELEVANCE, EQUIVALENCE = "promise", "relevance", "equivalence"
+SEARCH, COLLECTION = "", "collection."  # the uses, as they open the names of their weights
 
 _OWN_SHARE = 0.3  # chosen on archives that people labelled
 _FLOOR = 0.005  # keeps the log-odds of a certainty finite
@@ -54,10 +55,18 @@ CERTAIN = Judgement(1.0, 1.0)
 
 @dataclass(frozen=True)
 class RelevanceModel:
-    """Three small networks, each of which reads what the one before it read and gave."""
+    """Three small networks, each of which reads what the one before it read and gave.
+
+    Each `use` has networks of its own.
+    """
 
     weights: Mapping[str, Array]
     background: Background
+    use: str = SEARCH
+
+    def within_collection(self) -> "RelevanceModel":
+        """Most queries of an archive have a match, and few posts of a dump do."""
+        return replace(self, use=COLLECTION)
 
     def promise(self, candidates: Sequence[Candidate]) -> list[float]:
         """Each one's relevance, as far as it can be told without the relation classifier."""
@@ -70,7 +79,7 @@ class RelevanceModel:
             return CERTAIN
         row = self.extended(RELEVANCE, self.judged_row(candidate, verdicts))
         # The network knows the archive and the rest of the posts, and the SVM is better at
-        # rewordings. Their mean makes fewer of the mistakes of either.
+        # rewordings. On dev, their mean finds more than a regression over the two does.
         by_svm = _log_odds(np.min([verdict.scores[EQUIVALENT] for verdict in verdicts]))
         both = np.array([row[-1], (self.log_odds(EQUIVALENCE, row) + by_svm) / 2], float)
         return Judgement(*_probability(both).round(4).tolist())
@@ -115,7 +124,7 @@ class RelevanceModel:
         return np.concatenate([rows, self.log_odds(network, rows)[..., None]], axis=-1)
 
     def log_odds(self, network: str, rows: Array) -> Array:
-        inner, shift, outer, bias = (self.weights[f"{network}.{n}"] for n in range(4))
+        inner, shift, outer, bias = (self.weights[f"{self.use}{network}.{n}"] for n in range(4))
         return np.asarray(np.tanh(rows @ inner + shift) @ outer + bias)
 
 
@@ -153,8 +162,10 @@ def load_embedder(
 ) -> Embedder:
     """`tuned` is an index's own adapter, which takes the place of the model's."""
     backbone = model_backbone(folder)
-    encoder = load_transformer(tuned or _adapter(folder), backbone, device, threads)
-    return Embedder(encoder, trained_pooling(backbone))
+    pooling, adapter = trained_pooling(backbone), tuned or _adapter(folder)
+    return Embedder(
+        load_transformer(adapter, backbone, device, threads, pooling == "first"), pooling
+    )
 
 
 def pretrained_embedder(folder: Path, device: Device = "cpu") -> Embedder:

@@ -78,12 +78,16 @@ class Embedder:
         return embed(self.ids(text), self.encoder, self.pooling, WINDOW)
 
 
-def profile_segmented(segmented: SegmentedPost, embedder: Embedder) -> Profile:
-    """By its authors' own words: no quote, form or signature makes two posts alike."""
+def profile_segmented(segmented: SegmentedPost, embedder: Embedder, replies: bool) -> Profile:
+    """By its authors' own words: no quote, form or signature makes two posts alike.
+
+    `replies` help a loose query to find the post, and say little of what it asks.
+    """
     post = segmented.post
     body = own_words(post.body, keep_code=True)
-    replies = (replace(r, text=own_words(r.text, keep_code=True, reply=True)) for r in post.replies)
-    own = replace(post, body=_squeezed(body), replies=tuple(replies))
+    read = post.replies if replies else ()
+    said = (replace(one, text=own_words(one.text, keep_code=True, reply=True)) for one in read)
+    own = replace(post, body=_squeezed(body), replies=tuple(said))
     profile = profile_post(own, list(post_questions(segmented, body)), embedder)
     # Two posts that say the same of different quotes are no copies.
     return replace(profile, digest=_digest(whole_text(post)))

@@ -5,21 +5,15 @@ Either is one transaction, so that a kill or a full disk leaves the index as it 
 
 import json
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import islice
+from itertools import tee
 
-from toikake.core.cpus import available_cores
 from toikake.core.models import model_name
 from toikake.core.post import as_post
 from toikake.core.progress import progress_bar
 from toikake.relations.search.model import embedder_identity
-from toikake.relations.search.profiles import Profile
 from toikake.relations.search.searcher import Searcher
 from toikake.relations.search.store import FORMAT_VERSION, Store
 from toikake.relations.search.vectors import drop_graph, refresh_graph
-
-_BATCH = 64  # posts between reports of progress
 
 
 def migrate(store: Store, searcher: Searcher) -> None:
@@ -58,18 +52,11 @@ def _refill(store: Store, searcher: Searcher, tables: Iterable[str], title: str)
     store.create_tables()
     drop_graph(store)
     note_embedder(store, searcher)
-    single = replace(searcher, threads=1)
-
-    def profile(row: tuple[str, str, str]) -> Profile:
-        return single.profile(as_post(json.loads(row[2])))
-
-    done, [total] = 0, store.run("SELECT count(*) FROM earlier").fetchone()
-    rows = store.run("SELECT * FROM earlier ORDER BY rowid")
-    # The encoder releases the interpreter's lock.
-    with progress_bar(title) as update, ThreadPoolExecutor(available_cores()) as pool:
-        while batch := list(islice(rows, _BATCH)):
+    [total] = store.run("SELECT count(*) FROM earlier").fetchone()
+    rows, again = tee(store.run("SELECT * FROM earlier ORDER BY rowid"))
+    profiled = searcher.profiled(as_post(json.loads(record)) for *_, record in again)
+    with progress_bar(title) as update:
+        for done, (row, (_, profile)) in enumerate(zip(rows, profiled, strict=True)):
             update(done / total, f"{done:,} of {total:,} posts")
-            for (id, source, record), own in zip(batch, pool.map(profile, batch), strict=True):
-                store.insert(id, source, record, own)
-            done += len(batch)
+            store.insert(row[0], row[1], row[2], profile)
     store.run("DROP TABLE earlier")

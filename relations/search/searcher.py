@@ -1,11 +1,13 @@
 """The models that search and duplicates use together, each loaded when it is first needed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from toikake.core.models import Device, find_model
 from toikake.core.post import Post
+from toikake.core.threads import in_batches
 from toikake.relations import labels
 from toikake.relations.model.classifier import RelationModel, load_relation_model
 from toikake.relations.model.comparer import Comparer
@@ -51,9 +53,24 @@ class Searcher:
         """Text is one question, as it stands."""
         if isinstance(asked, str):
             return profile_post(Post(body=asked), [lone_question(asked)], self.embedder)
+        return self.profile_all([asked], lang)[0]
+
+    def profile_all(
+        self, posts: Sequence[Post], lang: str | None = None, replies: bool = True
+    ) -> list[Profile]:
+        """Faster than one by one, as each model stays in the processor's cache."""
         segmenter = shared_segmenter(self.models, False, self.device, self.threads)
-        segmented = segmenter.segment(asked, lang)
-        return profile_segmented(segmented, self.embedder)
+        segmented = segmenter.segment_all(posts, lang)
+        return [profile_segmented(one, self.embedder, replies) for one in segmented]
+
+    def profiled(
+        self, posts: Iterable[Post], replies: bool = True
+    ) -> Iterator[tuple[Post, Profile]]:
+        """Each with its profile, made on all cores."""
+        single = replace(self, threads=1)
+        return in_batches(
+            lambda some: zip(some, single.profile_all(some, None, replies), strict=True), posts
+        )
 
     def relate(self, candidate: Candidate) -> tuple[model.Verdicts, model.Verdicts]:
         """The relation of the candidate to the question asked, and the reverse."""

@@ -75,6 +75,16 @@ class Rivals:
     following: Array
     crowds: Array  # around the question, and around its post
 
+    @staticmethod
+    def at(rows: bytes, index: int) -> "Rivals":
+        """Of the bytes of several `row`s."""
+        count = len(_COMPARED)
+        row = np.frombuffer(rows, np.float32).reshape(-1, 2 * count + 2)[index]
+        return Rivals(*np.split(row, [count, 2 * count]))
+
+    def row(self) -> Array:
+        return np.concatenate([self.best, self.following, self.crowds])
+
     def signals(self, likeness: Array) -> Array:
         compared = likeness[:, : len(_COMPARED)]
         behind = np.minimum(compared - self.best, 0)

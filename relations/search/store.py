@@ -117,11 +117,14 @@ class Store:
         self.insert(str(fields["id"]), source.key, json.dumps(fields, default=str), profile)
         return earlier is not None
 
-    def insert(self, id: str, source: str, record: str, profile: Profile) -> None:
+    def insert(self, id: str, source: str, record: str, profile: Profile) -> int:
+        """Return the new post's key."""
         text, vectors = profile.packed()
         query = "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?)"
         key = self.run(query, [id, source, vectors, text, record]).lastrowid
+        assert key is not None
         self._count(key, profile, 1)
+        return key
 
     def delete(self, key: int) -> None:
         self._count(key, self.profile(key), -1)
@@ -195,7 +198,7 @@ class Store:
                 return held[""]
         return None
 
-    def _count(self, key: int | None, profile: Profile, sign: int) -> None:
+    def _count(self, key: int, profile: Profile, sign: int) -> None:
         """Add a post to the postings and the totals, or with -1 take it out."""
         columns = [" ".join(Counter(t).elements()) for t in (profile.terms, profile.reply_terms)]
         self.run(
@@ -214,10 +217,12 @@ class Store:
 
 
 @contextmanager
-def scratch_store() -> Iterator[Store]:
+def scratch_store(folder: Path | None = None) -> Iterator[Store]:
+    """In `folder`, or else in a temporary one."""
     with (
-        tempfile.TemporaryDirectory(prefix="toikake-", ignore_cleanup_errors=True) as folder,
-        closing(Store(Path(folder), create=True)) as store,
+        tempfile.TemporaryDirectory(prefix="toikake-", ignore_cleanup_errors=True) as temporary,
+        closing(Store(folder or Path(temporary), create=True)) as store,
     ):
-        store.run("PRAGMA synchronous = OFF")  # it does not outlive the run
+        if not folder:
+            store.run("PRAGMA synchronous = OFF")  # it does not outlive the run
         yield store

@@ -15,6 +15,7 @@ from itertools import islice
 import numpy as np
 import onnxruntime  # noqa: F401  # imported after usearch, it crashes the process on Linux
 from numpy.typing import NDArray
+from usearch.index import BatchMatches as BatchMatches
 from usearch.index import Index as Graph
 
 from toikake.encoder.int8 import Array
@@ -59,8 +60,8 @@ def refresh_graph(store: Store) -> None:
                     path.unlink()
 
 
-def new_graph(width: int) -> Graph:
-    return Graph(ndim=width, metric="cos", dtype="f16")
+def new_graph(width: int, precision: str = "f16") -> Graph:
+    return Graph(ndim=width, metric="cos", dtype=precision)
 
 
 def drop_graph(store: Store) -> None:

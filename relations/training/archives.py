@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from toikake.core.post import Post
-from toikake.relations.labels import EQUIVALENT, GENERAL, SPECIFIC
+from toikake.relations.collection_files import LabelledCollection
+from toikake.relations.labels import EQUIVALENT, GENERAL, SPECIFIC, SWAPPED
 from toikake.relations.pairs import Pair
 from toikake.relations.query_files import LabelledArchive, Query
 
@@ -35,6 +36,27 @@ def archives_of_pairs(pairs: Iterable[Pair], rng: random.Random) -> Iterator[Lab
         posts: dict[str, Post] = {}
         queries = [query for group in some for query in _draw(group, posts, stories, rng)]
         yield LabelledArchive(list(posts.values()), queries)
+
+
+def archive_of_collection(collection: LabelledCollection) -> LabelledArchive:
+    """Each post is a query, and one with labelled matches is a query for each of them."""
+    wanted: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    for a, b, relation in collection.pairs:
+        if relation in _SERVES:
+            wanted[a.id][a.text][b.id] = _SERVES[relation]
+            wanted[b.id][b.text][a.id] = _SERVES[SWAPPED[relation][0]]
+    queries = [
+        Query(post, matches, own=id, focus=text)
+        for id, post in collection.posts.items()
+        for text, matches in (wanted[id].items() or [(None, dict[str, float]())])
+    ]
+    return LabelledArchive(list(collection.posts.values()), queries)
+
+
+def joined(archives: Iterable[LabelledArchive]) -> LabelledArchive:
+    archives = list(archives)
+    posts = {post.id: post for archive in archives for post in archive.posts}
+    return LabelledArchive(list(posts.values()), [q for one in archives for q in one.queries])
 
 
 def thinned(archive: LabelledArchive, share: float, rng: random.Random) -> LabelledArchive:

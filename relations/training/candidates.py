@@ -8,10 +8,12 @@ import numpy as np
 
 from toikake.core.post import Post
 from toikake.encoder.int8 import Array
-from toikake.relations.defaults import SEARCH_NEIGHBOURS
+from toikake.relations.defaults import NEIGHBOURS, SEARCH_NEIGHBOURS
 from toikake.relations.query_files import LabelledArchive
 from toikake.relations.search.archive import Archive, Background
+from toikake.relations.search.linker import POSTINGS
 from toikake.relations.search.matches import question_candidates
+from toikake.relations.search.model import SEARCH
 from toikake.relations.search.profiles import Profile
 from toikake.relations.search.ranking import Candidate
 from toikake.relations.search.store import scratch_store
@@ -32,20 +34,25 @@ class Searched:
 
 
 def search_archive(
-    labelled: LabelledArchive, profile: Callable[[Post | str], Profile], background: Background
+    labelled: LabelledArchive,
+    profile: Callable[[Post | str], Profile],
+    background: Background,
+    use: str,
 ) -> Iterator[Searched]:
+    """With as many candidates as that `use` of the networks fetches."""
+    neighbours = SEARCH_NEIGHBOURS if use == SEARCH else NEIGHBOURS
     with scratch_store() as store, store.transaction(write=True):
         for post in labelled.posts:
             store.insert(str(post.id), "", "", profile(post))
         keys = {str(post.id): key for key, post in enumerate(labelled.posts, 1)}
-        archive = Archive(store, background)
+        archive = (
+            Archive(store, background) if use == SEARCH else Archive(store, background, POSTINGS)
+        )
         for query in labelled.queries:
             asker = profile(query.asked)
-            found = question_candidates(
-                archive, asker, SEARCH_NEIGHBOURS, keys.get(query.own or "", 0)
-            )
+            found = question_candidates(archive, asker, neighbours, keys.get(query.own or "", 0))
             chosen = asker.asking(query.focus) if query.focus else range(len(found))
-            if query.focus and len(chosen) == len(found):
+            if query.focus and not query.own and len(chosen) == len(found):
                 continue  # the segmenter took its two questions for one
             candidates = [c for index in chosen for c in found[index] if not c.is_copy]
             yield Searched(

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 import toikake
 from toikake.api.digest.gathering import Asking, SourcedAnswer
 from toikake.api.digest.likeness import alike_groups
+from toikake.api.digest.linkage import Edges, average_linkage
+from toikake.encoder.embedding import unit_rows
 from toikake.report.faq import faq_html, faq_markdown
 
 MARKUP = "<img src=x onerror=alert(1)> *a* _b_ [c](javascript:d) &amp; </script>"
@@ -66,11 +68,20 @@ def test_an_input_is_never_overwritten(command, tmp_path):
 
 
 def test_groups_do_not_chain():
-    angles = np.radians([0, 10, 60, 110, 120])
-    vectors = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
-    groups = alike_groups(vectors, ["a", "b", "c", "d", "e"], 0.75)
-    assert groups[0] == [0, 1]
-    assert groups[-1] == [3, 4]
+    angles = np.radians([0, 10, 55, 110, 120])
+    vectors = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float16)
+    chain = Edges(np.arange(4), np.arange(1, 5), np.zeros(4, np.float32))
+    assert average_linkage(vectors, chain).tolist() == [0, 0, 0, 3, 3]
+
+
+@pytest.mark.parametrize("size", [20, 300])
+def test_a_crowd_is_one_group_however_many_ask(size):
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(5, 64)).repeat(size, axis=0)
+    vectors = unit_rows(centres + rng.normal(0, 0.5, centres.shape)).astype(np.float16)
+    groups = alike_groups(vectors, map(str, range(len(vectors)))).reshape(5, size)
+    assert [len(set(own)) for own in groups] == [1] * 5
+    assert len(set(groups[:, 0])) == 5
 
 
 def test_markdown_keeps_code_and_web_links_and_nothing_else():

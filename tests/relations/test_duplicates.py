@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 from dataclasses import replace
 
 import pytest
@@ -6,10 +7,13 @@ import pytest
 import toikake
 from toikake.relations.labels import RELATIONS
 from toikake.relations.model.verdict import Relation
+from toikake.relations.search.collection import Collected, Collection, Occurrence, open_collection
 from toikake.relations.search.duplicates import Duplicates
-from toikake.relations.search.linking import Link, Occurrence
+from toikake.relations.search.linker import Linker
+from toikake.relations.search.linking import Link
 from toikake.relations.search.model import CERTAIN, Judgement
 from toikake.relations.search.questions import Question
+from toikake.relations.search.searcher import Searcher
 
 RUST = "How do I remove rust from a bike chain?"
 RUST_AGAIN = "What is the best way to remove rust from a bicycle chain?"
@@ -160,7 +164,7 @@ def judged(count, *links):
         sure = Judgement(0.95, 0.95 if name == mirrored else 0.1)
         return Link(at[a], at[b], *both, (sure, sure), is_copy=False)
 
-    return Duplicates([(one,) for one in at], [link(*one) for one in links])
+    return Duplicates({one.post: (one,) for one in at}, [link(*one) for one in links])
 
 
 def clusters(found):
@@ -250,3 +254,58 @@ def test_the_input_is_never_overwritten(command, write):
     status, _, err = command("duplicates", path, "--unique", path)
     assert (status, path.read_bytes()) == (2, before)
     assert "both input and output" in err
+
+
+@pytest.mark.parametrize(
+    ("stage", "name"), [(Collection, "add"), (Linker, "look"), (Linker, "judge")]
+)
+def test_a_stopped_run_goes_on_to_the_same_result(
+    command, write, tmp_path, monkeypatch, stage, name
+):
+    monkeypatch.setattr("toikake.runs.destinations.SAVE_SECONDS", 0)
+    monkeypatch.setattr("toikake.runs.work._CHUNK_RECORDS", 1)
+    monkeypatch.setattr("toikake.relations.search.linking._CHUNK", 1)
+    bodies = [RUST, VISA, RUST_AGAIN, "Do Canadians need visas for Brazil?", RUST, "Why?"]
+    arguments = "duplicates", write([{"body": body} for body in bodies]), "--workers", 1
+    arguments += "--also", "related", "--threshold", 0
+    work, calls = getattr(stage, name), []
+
+    def counted(self, item):
+        calls.append(item)
+        if len(calls) == stop_at:
+            raise KeyboardInterrupt
+        return work(self, item)
+
+    monkeypatch.setattr(stage, name, counted)
+    stop_at = 0
+    command(*arguments, "-o", tmp_path / "whole.jsonl")
+    unbroken, stop_at = len(calls), 3
+    calls.clear()
+    assert command(*arguments, "-o", tmp_path / "stopped.jsonl")[0] == 130
+    assert command(*arguments, "-o", tmp_path / "stopped.jsonl")[0] == 0
+    assert len(calls) == unbroken + 1
+    assert (tmp_path / "stopped.jsonl").read_text() == (tmp_path / "whole.jsonl").read_text() != ""
+    assert not list(tmp_path.glob("*.unfinished"))
+
+
+def test_a_post_that_is_given_again_is_held_once(tmp_path):
+    posts = [Collected(toikake.Post(body=str(number), id=number)) for number in range(4)]
+    for start, end in ((0, 3), (1, 4)):
+        with open_collection(tmp_path) as collection:
+            collection.resume_after(start)
+            for post in posts[start:end]:
+                collection.add(post)
+            collection.commit()
+            assert [record["id"] for record in collection.records()] == list(range(end))
+
+
+def test_a_worker_sees_what_this_process_sees(tmp_path):
+    searcher = Searcher(threads=1)
+    with open_collection(tmp_path) as collection:
+        for post in (toikake.Post(body=body) for body in (RUST, VISA, RUST_AGAIN)):
+            collection.add(Collected(post, searcher.profile(post)))
+        collection.commit()
+        look = Linker(collection.store, searcher, ["equivalent"], 6).look
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            assert pool.apply(look, [3]) == look(3)
+        assert [(a.key, b.key) for a, b, _ in look(3).hopeful] == [(1, 3)]

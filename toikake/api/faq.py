@@ -1,26 +1,25 @@
 """The questions that people ask most, each with its best answer."""
 
-import json
-import os
-import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import IO, Literal
+from functools import partial
+from typing import Literal
 
-from toikake.api.digest.gathering import Asking, Gathered, Gatherer, SourcedAnswer
+from toikake.api.digest.asked import Asked, notes_of
+from toikake.api.digest.gathering import Asking, Gatherer, SourcedAnswer
 from toikake.api.digest.grouping import Grouper
-from toikake.api.digest.likeness import question_vector, whitened
 from toikake.core.errors import CallError, RecordError
 from toikake.core.models import Device, Models, find_model, model_folders
-from toikake.core.post import Post, PostLike, as_post, post_fields
+from toikake.core.post import Post, PostLike, numbered_posts
 from toikake.core.records import Fields
-from toikake.encoder.int8 import Array
+from toikake.core.threads import in_batches
 from toikake.relations.defaults import FAQ_ENTRIES
 from toikake.relations.labels import SPECIFIC, TASK
 from toikake.relations.model.classifier import load_relation_model
-from toikake.relations.search.index import numbered_posts
+from toikake.relations.search.collection import Collected, Collection, open_collection
+from toikake.relations.search.duplicates import find_duplicates
+from toikake.relations.search.linking import Thoroughness
 
 _THREADS_READ = 6  # that answer an entry; the reader's time goes to those nearest the heading
 _NEAR = 0.4  # the cosine from which one heading may be narrower than another
@@ -61,79 +60,68 @@ class FaqEntry:
         }
 
 
-class FaqMaker:
-    """Takes posts one by one, and then reads the replies of only those that make an entry."""
+def collect_questions(gatherer: Gatherer, posts: list[Post]) -> list[Collected]:
+    return [Collected(one.post, one.profile, notes_of(one)) for one in gatherer.gather(posts)]
 
-    def __init__(self, gatherer: Gatherer, spool: IO[bytes], warn: Callable[[str], object]) -> None:
-        self._gatherer, self._warn = gatherer, warn
-        self._spool = spool  # the posts, on disk, as their replies outweigh all else
-        self._askings: list[Asking] = []
-        self._offsets: list[int] = []  # of each question's post
-        self._vectors: list[Array] = []
 
-    def add(self, gathered: Gathered) -> None:
-        offset = self._spool.seek(0, os.SEEK_END)
-        self._spool.write(json.dumps(post_fields(gathered.post), default=str).encode() + b"\n")
-        for asking in gathered.askings:
-            self._askings.append(asking)
-            self._offsets.append(offset)
-            self._vectors.append(question_vector(gathered.profile, asking.asks))
+def make_faq(
+    posts: Collection,
+    gatherer: Gatherer,
+    top: int,
+    how: Thoroughness,
+    warn: Callable[[str], object],
+) -> list[FaqEntry]:
+    """Of what `collect_questions` found. Only the replies of posts that make an entry are read."""
+    posts.commit()
+    searcher = gatherer.searcher
+    asked = Asked(posts, searcher.scorer.background)
+    if not asked:
+        return []
+    how.on_progress(0, f"grouping {len(asked):,} questions")
+    folder = find_model(TASK, searcher.models)
+    classifier = load_relation_model(folder, searcher.device, searcher.threads)
+    grouper = Grouper(asked, classifier, partial(find_duplicates, posts, searcher, how))
+    entries: dict[int, FaqEntry] = {}  # by the heading's index
+    shown: set[int] = set()
+    for group in grouper.groups(top):
+        how.on_progress(len(entries) / top, f"{len(entries):,} of {top:,} entries")
+        positions = set(asked.posts[group].tolist())
+        # One that adds no post would say the same again, by the posts' side questions.
+        if positions <= shown or (len(group) == 1 and asked[group[0]].segment is None):
+            continue
+        answer = _best_answer(group, asked, gatherer, warn)
+        if answer or len(group) > 1:
+            members = tuple(asked[index] for index in group)
+            entries[group[0]] = FaqEntry(len(entries) + 1, members, answer)
+            shown |= positions
+        if len(entries) == top:
+            break
+    return _hung(entries, grouper)
 
-    def entries(
-        self, top: int, on_progress: Callable[[float, str], None] = lambda share, words: None
-    ) -> list[FaqEntry]:
-        if not self._askings:
-            return []
-        searcher = self._gatherer.searcher
-        vectors = whitened(self._vectors, searcher.scorer.background)
-        folder = find_model(TASK, searcher.models)
-        classifier = load_relation_model(folder, searcher.device, searcher.threads)
-        grouper = Grouper(self._askings, self._offsets, vectors, classifier)
-        entries: dict[int, FaqEntry] = {}  # by the heading's index
-        shown: set[int] = set()
-        for group in grouper.groups():
-            on_progress(len(entries) / top, f"{len(entries):,} of {top:,} entries")
-            posts = {self._offsets[index] for index in group}
-            # One that adds no post would say the same again, by the posts' side questions.
-            if posts <= shown or (len(group) == 1 and self._askings[group[0]].segment is None):
-                continue
-            answer = self._best_answer(group, vectors)
-            if answer or len(group) > 1:
-                members = tuple(self._askings[index] for index in group)
-                entries[group[0]] = FaqEntry(len(entries) + 1, members, answer)
-                shown |= posts
-            if len(entries) == top:
-                break
-        return _hung(entries, grouper)
 
-    def _best_answer(self, group: Sequence[int], vectors: Array) -> SourcedAnswer | None:
-        """To the heading, so that a member's answer to a slightly other question does not win."""
-        question, found = self._askings[group[0]].text, list[tuple[float, SourcedAnswer]]()
-        for index in group:
-            try:
-                [answer] = self._gatherer.answers(self._post(index), [question])
-            except RecordError as error:
-                self._warn(f"post {self._askings[index].id}: its replies are not read: {error}")
-                continue
-            if answer:
-                likeness = float(vectors[index] @ vectors[group[0]])
-                own = replace(
-                    answer, id=self._askings[index].id, source=self._askings[index].source
-                )
-                found.append((answer.merit * likeness, own))
-            if len(found) == _THREADS_READ:
-                break
-        return max(found, key=lambda one: one[0])[1] if found else None
-
-    def _post(self, index: int) -> Post:
-        self._spool.seek(self._offsets[index])
-        return as_post(json.loads(self._spool.readline()))
+def _best_answer(
+    group: list[int], asked: Asked, gatherer: Gatherer, warn: Callable[[str], object]
+) -> SourcedAnswer | None:
+    """To the heading, so that a member's answer to a slightly other question does not win."""
+    question, found = asked[group[0]].text, list[tuple[float, SourcedAnswer]]()
+    vectors = asked.vectors(group)
+    for index, likeness in zip(group, (vectors @ vectors[0]).tolist(), strict=True):
+        try:
+            [answer] = gatherer.answers(asked.post(index), [question])
+        except RecordError as error:
+            warn(f"post {asked[index].id}: its replies are not read: {error}")
+            continue
+        if answer:
+            found.append((answer.merit * likeness, answer))
+        if len(found) == _THREADS_READ:
+            break
+    return max(found, key=lambda one: one[0])[1] if found else None
 
 
 def _hung(entries: dict[int, FaqEntry], grouper: Grouper) -> list[FaqEntry]:
     """Each answered entry under the nearest other, if that is more general. One level deep."""
     heads = [head for head, entry in entries.items() if entry.answer]
-    vectors, parents = grouper.vectors[heads], dict[int, int]()
+    vectors, parents = grouper.asked.vectors(heads), dict[int, int]()
     for row, head in enumerate(heads):
         cosines = vectors @ vectors[row]
         cosines[row] = -1
@@ -146,12 +134,6 @@ def _hung(entries: dict[int, FaqEntry], grouper: Grouper) -> list[FaqEntry]:
         replace(entry, under=entries[parents[head]].rank) if head in parents else entry
         for head, entry in entries.items()
     ]
-
-
-@contextmanager
-def open_faq_maker(gatherer: Gatherer, warn: Callable[[str], object]) -> Iterator[FaqMaker]:
-    with tempfile.TemporaryFile() as spool:
-        yield FaqMaker(gatherer, spool, warn)
 
 
 def faq(
@@ -168,8 +150,8 @@ def faq(
     """
     if top < 1:
         raise CallError(f"`top` is 1 or more, not {top}")
-    gatherer = Gatherer(model_folders(models), device, lang)
-    with open_faq_maker(gatherer, warnings.warn) as maker:
-        for post in numbered_posts(posts):
-            maker.add(gatherer.gather(post))
-        return maker.entries(top)
+    gatherer = Gatherer(model_folders(models), device, lang, threads=1)
+    with open_collection() as collection:
+        for one in in_batches(partial(collect_questions, gatherer), numbered_posts(posts)):
+            collection.add(one)
+        return make_faq(collection, gatherer, top, Thoroughness(), warnings.warn)

@@ -2,28 +2,31 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import asdict, astuple, dataclass, replace
+from functools import partial
+from typing import Literal
 
-from toikake.api.digest.gathering import Asking, Gathered, Gatherer, SourcedAnswer
+from toikake.api.digest.gathering import Asking, Gatherer, SourcedAnswer
 from toikake.core.clustering import connected_groups
 from toikake.core.errors import CallError, RecordError
 from toikake.core.models import Device, Models, model_folders
-from toikake.core.post import PostLike, post_source
+from toikake.core.post import Post, PostLike, as_post, numbered_posts, post_source
 from toikake.core.records import Fields
 from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
+from toikake.core.threads import in_batches
 from toikake.relations.defaults import NEARLY_CERTAIN
 from toikake.relations.labels import ENTAILING
 from toikake.relations.pairs import share_of
+from toikake.relations.search import collection
+from toikake.relations.search.collection import Collected, open_collection
 from toikake.relations.search.duplicates import Duplicates, Place, find_duplicates
-from toikake.relations.search.index import numbered_posts
-from toikake.relations.search.linking import Linker, Thoroughness, open_linker
+from toikake.relations.search.linking import Thoroughness
 from toikake.relations.search.searcher import Searcher
 from toikake.text.normal import plain
 
 TRAIN, TEST = "train", "test"
 
-Answers = dict[int, SourcedAnswer]  # by what a question `asks`
+_MAY_LEAK = 0.15  # the score from which two questions stay on one side of a split
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,67 +86,77 @@ class PairChoice:
         return asking.type in (self.types or TYPES) and asking.category in categories
 
 
-def answer_post(gathered: Gathered, gatherer: Gatherer, choice: PairChoice) -> Answers:
+def collect_pairs(gatherer: Gatherer, choice: PairChoice, posts: list[Post]) -> list[Collected]:
+    """Each post's notes count its questions, and hold its pairs."""
+    collected = []
+    for gathered in gatherer.gather(posts):
+        askings = [asking for asking in gathered.askings if asking.segment is not None]
+        try:
+            pairs = _answered(askings, gathered.post, gatherer, choice)
+        except RecordError as error:
+            raise RecordError(f"post {gathered.post.id}: {error}") from error
+        notes = len(askings), [(astuple(asking), astuple(answer)) for asking, answer in pairs]
+        collected.append(Collected(gathered.post, gathered.profile if pairs else None, notes))
+    return collected
+
+
+def _answered(
+    askings: list[Asking], post: Post, gatherer: Gatherer, choice: PairChoice
+) -> list[tuple[Asking, SourcedAnswer]]:
     """All its questions are read, wanted or not, so that a filter changes no answer."""
-    askings = [asking for asking in gathered.askings if asking.segment is not None]
     if not any(map(choice.wants, askings)):
-        return {}
-    found = gatherer.answers(gathered.post, [asking.text for asking in askings])
+        return []
+    found = gatherer.answers(post, [asking.text for asking in askings])
     # A later question with the very same answer asks the same again, or is not answered.
-    distinct: dict[str, tuple[int, SourcedAnswer]] = {}
+    distinct: dict[str, tuple[Asking, SourcedAnswer]] = {}
     for asking, answer in zip(askings, found, strict=True):
         if answer and answer.score >= choice.min_score and choice.wants(asking):
-            distinct.setdefault(answer.text, (asking.asks, answer))
-    return dict(distinct.values())
+            distinct.setdefault(answer.text, (asking, answer))
+    return list(distinct.values())
 
 
-@dataclass
-class PairMaker:
-    """Takes answered posts one by one, and then merges and splits their pairs."""
-
-    linker: Linker
-    _rows: dict[Place, QuestionAnswer] = field(default_factory=dict)
-    # Posts belong together if they share one of these: an id that one names, or a text.
-    _bearers: dict[tuple[Any, ...], list[int]] = field(default_factory=lambda: defaultdict(list))
-
-    def add(self, gathered: Gathered, answers: Answers) -> None:
-        post, position = gathered.post, len(self.linker.posts)
-        self.linker.add(post, gathered.profile if answers else None)
+def make_pairs(
+    posts: collection.Collection, searcher: Searcher, how: Thoroughness, split: float | None
+) -> list[QuestionAnswer]:
+    """Merge and split the pairs that `collect_pairs` found."""
+    rows: dict[Place, QuestionAnswer] = {}
+    bearers: dict[tuple[str, str], list[int]] = defaultdict(list)  # of an id, or a link to it
+    for position, (record, (_, pairs)) in enumerate(
+        zip(posts.records(), posts.notes(), strict=True)
+    ):
+        post = as_post(record)
         for id in (post.id, *post.duplicate_of):
-            self._bearers[post_source(post).key, str(id)].append(position)
-        for asking in gathered.askings:
-            if answer := answers.get(asking.asks):
-                self._rows[position, asking.asks] = QuestionAnswer(asking, answer)
+            bearers[post_source(post).key, str(id)].append(position)
+        for asking, answer in pairs:
+            row = QuestionAnswer(Asking(*asking), SourcedAnswer(*answer))
+            rows[position, row.asking.asks] = row
+    found = find_duplicates(posts, searcher, how)
+    # A merge loses a row, so it must be sure. Keeping two rows on one side costs nothing.
+    likely = replace(found, relations=ENTAILING, threshold=_MAY_LEAK).pairs()
+    near = [(pair.a.post, pair.b.post) for pair in likely]
+    same = _same(rows, found)
+    groups = connected_groups([*near, *bearers.values(), *([p for p, _ in own] for own in same)])
+    merged = [replace(_merged([rows[p] for p in own]), group=groups[own[0][0]]) for own in same]
+    return merged if split is None else list(_split(merged, split))
 
-    def pairs(
-        self, searcher: Searcher, how: Thoroughness, split: float | None
-    ) -> list[QuestionAnswer]:
-        found = find_duplicates(self.linker, searcher, how)
-        # A merge loses a row, so it must be sure. Keeping two rows on one side costs nothing.
-        near = [(pair.a.post, pair.b.post) for pair in replace(found, relations=ENTAILING).pairs()]
-        same = self._same(found)
-        together = [*near, *self._bearers.values(), *([post for post, _ in own] for own in same)]
-        groups = connected_groups(together)
-        rows = [replace(self._merged(own), group=groups[own[0][0]]) for own in same]
-        return rows if split is None else list(_split(rows, split))
 
-    def _same(self, found: Duplicates) -> list[list[Place]]:
-        """Each distinct question's places. Each was matched to the first, so nothing is chained."""
-        earlier: dict[Place, list[Place]] = defaultdict(list)
-        for pair in found.cut(NEARLY_CERTAIN).pairs():
-            earlier[pair.b.place].append(pair.a.place)
-        same: dict[Place, list[Place]] = {}
-        worded: dict[str, Place] = {}
-        for place, row in self._rows.items():
-            first = next((other for other in earlier[place] if other in same), place)
-            same.setdefault(worded.setdefault(plain(row.question), first), []).append(place)
-        return list(same.values())
+def _same(rows: dict[Place, QuestionAnswer], found: Duplicates) -> list[list[Place]]:
+    """Each distinct question's places. Each was matched to the first, so nothing is chained."""
+    earlier: dict[Place, list[Place]] = defaultdict(list)
+    for pair in found.cut(NEARLY_CERTAIN).pairs():
+        earlier[pair.b.place].append(pair.a.place)
+    same: dict[Place, list[Place]] = {}
+    worded: dict[str, Place] = {}
+    for place, row in rows.items():
+        first = next((other for other in earlier[place] if other in same), place)
+        same.setdefault(worded.setdefault(plain(row.question), first), []).append(place)
+    return list(same.values())
 
-    def _merged(self, places: Sequence[Place]) -> QuestionAnswer:
-        """An answer stays with the wording that it was written for."""
-        rows = [self._rows[place] for place in places]
-        best = max(rows, key=lambda row: row.answer.merit)
-        return replace(best, duplicates=tuple(row.asking for row in rows if row is not best))
+
+def _merged(rows: Sequence[QuestionAnswer]) -> QuestionAnswer:
+    """An answer stays with the wording that it was written for."""
+    best = max(rows, key=lambda row: row.answer.merit)
+    return replace(best, duplicates=tuple(row.asking for row in rows if row is not best))
 
 
 def _split(rows: Sequence[QuestionAnswer], share: float) -> Iterator[QuestionAnswer]:
@@ -173,13 +186,8 @@ def export_pairs(
     """
     labels = ([own] if isinstance(own, str) else own for own in (types, categories))
     choice = PairChoice(min_score, next(labels), next(labels), split)
-    gatherer = Gatherer(model_folders(models), device, lang)
-    with open_linker() as linker:
-        maker = PairMaker(linker)
-        for post in numbered_posts(posts):
-            gathered = gatherer.gather(post)
-            try:
-                maker.add(gathered, answer_post(gathered, gatherer, choice))
-            except RecordError as error:
-                raise RecordError(f"post {post.id}: {error}") from error
-        return maker.pairs(gatherer.searcher, Thoroughness(), split)
+    gatherer = Gatherer(model_folders(models), device, lang, threads=1)
+    with open_collection() as collected:
+        for one in in_batches(partial(collect_pairs, gatherer, choice), numbered_posts(posts)):
+            collected.add(one)
+        return make_pairs(collected, gatherer.searcher, Thoroughness(), split)

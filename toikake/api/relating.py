@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable
 
 from toikake.core.models import Device, Models, find_model, model_folders
-from toikake.core.post import PostLike
+from toikake.core.post import PostLike, numbered_posts
 from toikake.relations.defaults import EFFORT, NEIGHBOURS, THRESHOLD
 from toikake.relations.labels import TASK
 from toikake.relations.model.classifier import load_relation_model
 from toikake.relations.model.verdict import Relation
+from toikake.relations.search.collection import Collected, open_collection
 from toikake.relations.search.duplicates import (
     Duplicates,
     check_threshold,
     find_duplicates,
     wanted_relations,
 )
-from toikake.relations.search.index import numbered_posts
-from toikake.relations.search.linking import Thoroughness, open_linker
+from toikake.relations.search.linking import Thoroughness
 from toikake.relations.search.searcher import Searcher
 
 
@@ -42,7 +42,7 @@ def duplicates(
     relations = wanted_relations([also] if isinstance(also, str) else also)
     how, threshold = Thoroughness(neighbours, effort), check_threshold(threshold)
     searcher = Searcher(model_folders(models), device)
-    with open_linker() as linker:
-        for post in numbered_posts(posts):
-            linker.add(post, searcher.profile(post))
-        return find_duplicates(linker, searcher, how, relations, threshold)
+    with open_collection() as collection:
+        for post, profile in searcher.profiled(numbered_posts(posts), replies=False):
+            collection.add(Collected(post, profile))
+        return find_duplicates(collection, searcher, how, relations, threshold)

@@ -3,27 +3,28 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from toikake.cli.options import DeviceOption, LangOption, ModelsOption, with_run_options
-from toikake.cli.profiling import QUESTION_COLUMNS
+from toikake.cli.profiling import QUESTION_COLUMNS, collected, comparing, search_identity
 from toikake.core.errors import CallError
 from toikake.core.models import model_folders
-from toikake.core.post import as_post
-from toikake.core.progress import progress_bar
+from toikake.core.post import Post, as_post
 from toikake.core.records import Fields
 from toikake.core.terminal import say
 from toikake.corpora.shapes import Shape
 from toikake.relations.defaults import FAQ_ENTRIES
-from toikake.runs.step import RunOptions, Sink, Step
+from toikake.runs.step import RunOptions, Step
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toikake.api.digest.gathering import Gathered, Gatherer
+    from toikake.api.digest.gathering import Gatherer
     from toikake.api.faq import FaqEntry
+    from toikake.relations.search.collection import Collected
 
 _ENTRY = Shape(
     {
@@ -46,22 +47,27 @@ _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 
 @dataclass(frozen=True)
 class GatherStep(Step):
-    """Gives each post with its questions, for a sink."""
+    """Gives each post with its questions, for a collection."""
 
     gatherer: "Gatherer"
 
     def identity(self) -> str:
-        return repr(self)  # its sink keeps nothing between runs
+        return f"{self!r} {search_identity(self.gatherer.models, 'answers')}"
 
     def on_gpu(self) -> bool:
         return self.gatherer.device == "cuda"
 
-    def load(self, threads: int) -> Callable[[Fields], "Gathered"]:
-        gatherer = replace(self.gatherer, threads=threads).loaded()
-        return lambda fields: gatherer.gather(as_post(fields))
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list["Collected"]]:
+        collect = self.collector(replace(self.gatherer, threads=threads))
+        return lambda records: collect(list(map(as_post, records)))
 
-    def count(self, result: "Gathered") -> Mapping[str, int]:
-        return {"questions": len(result.askings), "too bare to match": not result.askings}
+    def collector(self, gatherer: "Gatherer") -> Callable[[list[Post]], list["Collected"]]:
+        from toikake.api.faq import collect_questions
+
+        return partial(collect_questions, gatherer.loaded())
+
+    def count(self, result: "Collected") -> Mapping[str, int]:
+        return {"questions": len(result.notes), "too bare to match": not result.notes}
 
 
 @with_run_options()
@@ -75,14 +81,14 @@ def faq(
 ) -> int:
     """Write the questions that are asked most, with their best answers. -o may be .md or .html."""
     from toikake.api.digest.gathering import Gatherer
-    from toikake.api.faq import open_faq_maker
-    from toikake.runs.run import run
+    from toikake.api.faq import make_faq
+    from toikake.relations.search.linking import Thoroughness
 
-    gatherer = Gatherer(model_folders(models), device, lang, options.workers or 0)
-    with _opened(options, title) as write, open_faq_maker(gatherer, say) as maker:
-        status = run(GatherStep(gatherer), replace(options, output=None, to=None), Sink(maker.add))
-        with progress_bar("comparing") as update:
-            entries = maker.entries(top, update)
+    gatherer = Gatherer(model_folders(models), device, lang)
+    step = GatherStep(gatherer)
+    with _opened(options, title) as write, collected(step, options) as (posts, status):
+        with comparing(Thoroughness(), step, options) as how:
+            entries = make_faq(posts, replace(gatherer, threads=1), top, how, say)
         write(entries)
     say(
         f"entries: {len(entries):,}; asked more than once: {sum(e.count > 1 for e in entries):,}; "

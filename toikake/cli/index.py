@@ -20,7 +20,6 @@ from toikake.cli.profiling import (
     QUESTION_COLUMNS,
     VERDICT_COLUMNS,
     NeighboursOption,
-    Profiled,
     ProfileStep,
     search_identity,
 )
@@ -36,6 +35,8 @@ from toikake.runs.step import RunOptions, Sink, Step
 
 if TYPE_CHECKING:
     from rich.text import Text
+
+    from toikake.relations.search.collection import Collected
 
 commands = typer.Typer(help="Keep posts in a folder, and search them.", no_args_is_help=True)
 
@@ -108,7 +109,7 @@ def add(
     from toikake.runs.run import run
 
     find_files(options.inputs, bool(options.reading.format))  # a mistyped name makes no index
-    batch: list[Profiled] = []
+    batch: list[Collected] = []
     with Index(folder, model_folders(models), device) as index:
         searcher, replaced = index.searcher(create=True), 0
 

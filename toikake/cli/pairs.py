@@ -4,24 +4,26 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from toikake.cli.faq import GatherStep
 from toikake.cli.options import DeviceOption, LangOption, ModelsOption, with_run_options
-from toikake.core.cpus import available_cores
+from toikake.cli.profiling import collected, comparing
 from toikake.core.models import model_folders
-from toikake.core.post import as_post
-from toikake.core.progress import progress_bar
+from toikake.core.post import Post
 from toikake.core.records import Fields
 from toikake.core.terminal import say
 from toikake.corpora.shapes import Column, Shape
-from toikake.runs.step import RunOptions, Sink, Step
+from toikake.runs.step import RunOptions
 
 if TYPE_CHECKING:
-    from toikake.api.digest.gathering import Gathered, Gatherer
-    from toikake.api.pairs import Answers, PairChoice
+    from toikake.api.digest.gathering import Gatherer
+    from toikake.api.pairs import PairChoice
+    from toikake.relations.search.collection import Collected
 
 _DETAILS: dict[str, Column] = {
     **dict.fromkeys(["type", "category", "lang", "id", "source"], str),
@@ -40,34 +42,21 @@ _CHAT = Shape({"messages": [{"role": str, "content": str}], **_DETAILS}, rows="m
 
 
 @dataclass(frozen=True)
-class PairStep(Step):
-    """Gives each post with its questions and their answers, for a sink."""
+class PairStep(GatherStep):
+    """Gives each post with its questions and their answers."""
 
-    gatherer: "Gatherer"
     choice: "PairChoice"
 
-    def identity(self) -> str:
-        return repr(self)  # its sink keeps nothing between runs
+    def collector(self, gatherer: "Gatherer") -> Callable[[list[Post]], list["Collected"]]:
+        from toikake.api.pairs import collect_pairs
 
-    def on_gpu(self) -> bool:
-        return self.gatherer.device == "cuda"
+        return partial(collect_pairs, gatherer.loaded(), self.choice)
 
-    def load(self, threads: int) -> Callable[[Fields], tuple["Gathered", "Answers"]]:
-        from toikake.api.pairs import answer_post
-
-        gatherer = replace(self.gatherer, threads=threads).loaded()
-
-        def answer(fields: Fields) -> tuple["Gathered", "Answers"]:
-            gathered = gatherer.gather(as_post(fields))
-            return gathered, answer_post(gathered, gatherer, self.choice)
-
-        return answer
-
-    def count(self, result: tuple["Gathered", "Answers"]) -> Mapping[str, int]:
-        questions = sum(asking.segment is not None for asking in result[0].askings)
+    def count(self, result: "Collected") -> Mapping[str, int]:
+        questions, pairs = result.notes
         return {
             "questions": questions,
-            "with no answer of their own, or filtered out": questions - len(result[1]),
+            "with no answer of their own, or filtered out": questions - len(pairs),
         }
 
 
@@ -98,9 +87,9 @@ def pairs(
 ) -> int:
     """Write each distinct question, standing alone, with its whole answer."""
     from toikake.api.digest.gathering import Gatherer
-    from toikake.api.pairs import TEST, TRAIN, PairChoice, PairMaker
-    from toikake.relations.search.linking import Thoroughness, open_linker
-    from toikake.runs.run import open_results, run
+    from toikake.api.pairs import TEST, TRAIN, PairChoice, make_pairs
+    from toikake.relations.search.linking import Thoroughness
+    from toikake.runs.run import open_results
 
     choice = PairChoice(min_score, types or (), categories or (), split)
     gatherer = Gatherer(model_folders(models), device, lang)
@@ -113,12 +102,10 @@ def pairs(
             )
             for file in dict.fromkeys(files.values())
         }
-        maker = PairMaker(stack.enter_context(open_linker()))
-        sink = Sink(lambda result: maker.add(*result))
-        status = run(PairStep(gatherer, choice), replace(options, output=None, to=None), sink)
-        with progress_bar("comparing") as update:
-            how = Thoroughness(threads=options.workers or available_cores(), on_progress=update)
-            rows = maker.pairs(gatherer.searcher, how, split)
+        step = PairStep(gatherer, choice)
+        posts, status = stack.enter_context(collected(step, options))
+        with comparing(Thoroughness(), step, options) as how:
+            rows = make_pairs(posts, gatherer.searcher, how, split)
         for row in rows:
             writers[files[row.split]](row.to_dict(chat))
     summary = f"pairs: {len(rows):,}; merged into them: {sum(len(r.duplicates) for r in rows):,}"

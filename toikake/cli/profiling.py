@@ -1,21 +1,25 @@
-"""What `duplicates` and `index` share: profiling posts in workers, and their columns."""
+"""What the commands that compare posts share: profiling them in workers, and their columns."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from toikake.core.errors import RecordError
 from toikake.core.models import Device, models_identity, segmenter_tasks
 from toikake.core.post import Post, as_post
+from toikake.core.progress import progress_bar
 from toikake.core.records import Fields
 from toikake.corpora.shapes import Column
-from toikake.runs.step import Step
+from toikake.runs.step import RunOptions, Sink, Step
 
 if TYPE_CHECKING:
-    from toikake.relations.search.profiles import Profile
+    from toikake.relations.search.collection import Collected, Collection
+    from toikake.relations.search.linking import Thoroughness
 
 QUESTION_COLUMNS: dict[str, Column] = {"id": str, "source": str, "segment": int, "text": str}
 VERDICT_COLUMNS: dict[str, Column] = {"relation": str, "score": float, "relevance": float}
@@ -23,12 +27,6 @@ VERDICT_COLUMNS: dict[str, Column] = {"relation": str, "score": float, "relevanc
 NeighboursOption = Annotated[
     int, typer.Option(min=1, help="How many posts are fetched by meaning, and as many by words.")
 ]
-
-
-class Profiled(NamedTuple):
-    post: Post
-    profile: "Profile | None"
-    fault: str = ""  # why it has no profile; its record is then as it was read
 
 
 @dataclass(frozen=True)
@@ -39,32 +37,65 @@ class ProfileStep(Step):
     device: Device
     lang: str | None
     tuned: Path | None = None
-    keeps_rejects: bool = False
+    replies: bool = True
+    keeps_rejects: bool = False  # as they were read, with the fault for their notes
 
     def identity(self) -> str:
         return f"{self!r} {search_identity(self.models)}"
 
-    def load(self, threads: int) -> Callable[[Fields], Profiled]:
+    def load_batch(self, threads: int) -> Callable[[list[Fields]], list["Collected"]]:
+        from toikake.relations.search.collection import Collected
         from toikake.relations.search.searcher import Searcher
 
         searcher = Searcher(self.models, self.device, threads, self.tuned).loaded()
 
-        def profile(fields: Fields) -> Profiled:
+        def profile(records: list[Fields]) -> list[Collected]:
             try:
-                return Profiled(post := as_post(fields), searcher.profile(post, self.lang))
+                posts = list(map(as_post, records))
+                profiles = searcher.profile_all(posts, self.lang, self.replies)
             except RecordError as error:
-                if not self.keeps_rejects:
+                if len(records) > 1 or not self.keeps_rejects:
                     raise
-                return Profiled(Post(id=fields.get("id"), record=fields), None, str(error))
+                kept = Post(id=records[0].get("id"), record=records[0])
+                return [Collected(kept, notes=f"post {kept.id}: {error}")]
+            return list(map(Collected, posts, profiles))
 
         return profile
 
-    def count(self, result: Profiled) -> Mapping[str, int]:
+    def count(self, result: "Collected") -> Mapping[str, int]:
         if result.profile is None:
             return {"kept without comparing": 1}
         questions = len({question.asks for question in result.profile.questions})
         return {"questions": questions, "too bare to match": not questions}
 
 
-def search_identity(models: tuple[Path, ...]) -> str:
-    return models_identity([*segmenter_tasks(), "relations", "search"], models)
+def search_identity(models: tuple[Path, ...], *more_tasks: str) -> str:
+    return models_identity([*segmenter_tasks(), "relations", "search", *more_tasks], models)
+
+
+@contextmanager
+def collected(
+    step: Step, options: RunOptions, *settings: object
+) -> Iterator[tuple["Collection", int]]:
+    """What `step` makes of all the posts, and its exit status. A stopped command goes on."""
+    from toikake.relations.search.collection import open_collection
+    from toikake.runs.run import run
+    from toikake.runs.whole import open_workspace
+
+    with (
+        open_workspace(step, options, *settings) as journal,
+        open_collection(journal.folder) as collection,
+    ):
+        collection.resume_after(journal.tally.results)
+        sink = Sink(collection.add, collection.commit)
+        yield collection, run(step, replace(options, output=None, to=None), sink, journal)
+
+
+@contextmanager
+def comparing(how: "Thoroughness", step: Step, options: RunOptions) -> Iterator["Thoroughness"]:
+    """`how`, on this machine's workers and with its progress shown."""
+    from toikake.runs.whole import in_workers
+
+    workers = 1 if step.on_gpu() else None if options.ray else options.workers
+    with progress_bar("comparing") as update:
+        yield replace(how, spread=partial(in_workers, workers=workers), on_progress=update)

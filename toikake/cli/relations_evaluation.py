@@ -10,6 +10,7 @@ from toikake.cli.options import DeviceOption, JsonOption, ModelsOption
 from toikake.cli.printing import print_scores, with_progress
 from toikake.cli.relations_training import PairFiles
 from toikake.core.models import find_model, model_folders
+from toikake.core.post import numbered_posts
 from toikake.core.terminal import say
 
 
@@ -65,7 +66,7 @@ def evaluate_search(
     from toikake.corpora.reading import read_fields
     from toikake.relations.evaluation import search as evaluation
     from toikake.relations.query_files import linked_queries, read_queries
-    from toikake.relations.search.index import Index, numbered_posts
+    from toikake.relations.search.index import Index
     from toikake.relations.search.model import pretrained_embedder
     from toikake.relations.search.store import STORE_FILE
 

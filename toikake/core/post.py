@@ -1,12 +1,13 @@
 """The post: the one record that flows through toikake."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from toikake.core.details import POST_DETAILS, REPLY_DETAILS, typed_details
 from toikake.core.errors import RecordError
+from toikake.core.records import Numbered
 
 MAX_POST_CHARACTERS = 200_000  # of title and body together; Stack Exchange allows 30,000
 
@@ -92,6 +93,17 @@ def as_post(value: PostLike, position: int | None = None) -> Post:
     return Post(
         title, body, identifier, topic, tuple(map(_reply, replies)), value, source, **details
     )
+
+
+def numbered_posts(posts: Iterable[PostLike]) -> Iterator[Post]:
+    """A missing id is the position, from 1."""
+    if isinstance(posts, str | Mapping):
+        raise TypeError("give an iterable of posts, such as [post]")
+    for position, given in enumerate(posts, 1):
+        try:
+            yield as_post(given, Numbered(position))
+        except RecordError as error:
+            raise RecordError(f"post {position}: {error}") from error
 
 
 def post_source(post: Post) -> Source:

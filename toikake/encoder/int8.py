@@ -32,11 +32,13 @@ def runs_in_int8(backbone: Backbone) -> bool:
     )
 
 
-def int8_encoder(backbone: Backbone, adapter: Mapping[str, Array], threads: int) -> Encode:
+def int8_encoder(
+    backbone: Backbone, adapter: Mapping[str, Array], threads: int, first_only: bool
+) -> Encode:
     """The backbone with `adapter` merged in; with an empty one, as it was pretrained."""
     words = word_vectors(backbone)
     marked = adapter.get("marks.weight", np.zeros((1, words.shape[1]), np.float32))
-    graph = _cached_graph(backbone, adapter)
+    graph = _cached_graph(backbone, adapter, first_only)
     session = PerProcess(lambda: _session(graph, threads))
 
     def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
@@ -69,15 +71,15 @@ def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
     return np.asarray(np.load(path, mmap_mode="r"))
 
 
-def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array]) -> Path:
-    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers}".encode()
+def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array], first_only: bool) -> Path:
+    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers} {first_only}".encode()
     weights = [adapter[name].tobytes() for name in sorted(adapter)]
     path = cache_path("encoder", [layout, *weights], ".onnx")
     if not path.exists():
         from toikake.encoder.onnx_layout import build_graph, weight_reader
 
         read = weight_reader(backbone_file(backbone, WEIGHTS))
-        graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers)
+        graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers, first_only)
         with atomic_path(path) as scratch:
             scratch.write_bytes(graph.SerializeToString())
     return path

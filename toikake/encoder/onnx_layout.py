@@ -48,8 +48,9 @@ def build_graph(
     read: Callable[[str], Array],
     adapter: Mapping[str, Array],
     layers: int,
+    first_only: bool,
 ) -> ModelProto:
-    """The graph from `vectors` (1, tokens, width) to `hidden` of the same shape."""
+    """The graph from `vectors` (1, tokens, width) to `hidden` of that shape, or of one token."""
     nodes: list[NodeProto] = []
     constants: list[TensorProto] = []
 
@@ -87,8 +88,14 @@ def build_graph(
     hidden = add_and_normalise("embeddings", "vectors", positions)
     for index in range(layers):
         layer = f"encoder.layer.{index}"
-        parts = [linear(f"{layer}.attention.self.{p}", hidden) for p in ("query", "key", "value")]
-        attended = node("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"])
+        offered = [linear(f"{layer}.attention.self.{part}", hidden) for part in ("key", "value")]
+        if first_only and index == layers - 1:  # which spares the other tokens most of a layer
+            hidden = node("Slice", hidden, np.array([0]), np.array([1]), np.array([1]), domain="")
+        query, heads = (
+            linear(f"{layer}.attention.self.query", hidden),
+            config["num_attention_heads"],
+        )
+        attended = node("MultiHeadAttention", query, *offered, num_heads=heads)
         attended = linear(f"{layer}.attention.output.dense", attended)
         hidden = add_and_normalise(f"{layer}.attention.output", attended, hidden)
         widened = node("Gelu", linear(f"{layer}.intermediate.dense", hidden))
@@ -96,9 +103,8 @@ def build_graph(
         hidden = add_and_normalise(f"{layer}.output", narrowed, hidden)
     nodes[-1].output[0] = "hidden"
 
-    shape: list[int | str] = [1, "tokens", config["hidden_size"]]
     source, result = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, config["hidden_size"]])
         for name in ("vectors", "hidden")
     )
     return helper.make_model(

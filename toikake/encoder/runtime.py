@@ -38,16 +38,21 @@ class Transformer:
 
 
 def load_transformer(
-    path: Path | None, backbone: Backbone, device: Device = "cpu", threads: int = 0
+    path: Path | None,
+    backbone: Backbone,
+    device: Device = "cpu",
+    threads: int = 0,
+    first_only: bool = False,
 ) -> Transformer:
     """Load the adapter at `path` (a file or a model folder), or with None the plain backbone.
 
-    0 threads means one for each available core.
+    0 threads means one for each available core. With `first_only`, the vectors after the first
+    token's may be left out.
     """
     adapter = read_adapter(path) if path else {}
     limit = core_limit()
     if device == "cpu" and runs_in_int8(backbone):
-        encode = int8_encoder(backbone, adapter, threads or limit or 0)
+        encode = int8_encoder(backbone, adapter, threads or limit or 0, first_only)
     else:
         require_torch(f"running {backbone.name} on {device}")
         import torch

@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -58,22 +58,31 @@ class Destination:
 
 @contextmanager
 def to_sink(
-    sink: Sink, inputs: tuple[Path, ...], identity: Callable[[], str | None]
+    sink: Sink,
+    inputs: tuple[Path, ...],
+    identity: Callable[[], str | None],
+    lasting: Journal | None,
 ) -> Iterator[Destination]:
-    if not (sink.folder and all(path.is_file() for path in inputs)):
+    opened: AbstractContextManager[Journal]
+    if lasting:
+        opened = nullcontext(lasting)
+    elif sink.folder and all(path.is_file() for path in inputs):
+        # A journal for each set of inputs, so that several runs can feed one sink at once.
+        name = hashlib.sha256(ascii([path.resolve() for path in inputs]).encode()).hexdigest()[:16]
+        opened = open_journal(sink.folder / f"{name}{UNFINISHED}", identity())
+    else:
         yield Destination(sink.store, sink.commit)
         sink.commit()
         return
-    # A journal for each set of inputs, so that several runs can feed one sink at once.
-    name = hashlib.sha256(ascii([path.resolve() for path in inputs]).encode()).hexdigest()[:16]
-    with open_journal(sink.folder / f"{name}{UNFINISHED}", identity()) as journal:
+    with opened as journal:
 
         def commit() -> None:
             sink.commit()
             journal.save({})
 
-        yield Destination(sink.store, commit, tally=journal.tally, scratch=journal.folder)
-        sink.commit()
+        scratch = journal.folder if journal.identity else None
+        yield Destination(sink.store, commit, tally=journal.tally, scratch=scratch)
+        commit()
 
 
 @contextmanager
@@ -87,7 +96,7 @@ def to_output(
     path = options.output
     if path and path.is_dir():
         raise CallError(f"{path}: a folder; name a file, such as {path / 'results.jsonl'}")
-    if path and (path.is_file() or not path.exists()) and path != Path("/dev/stdout"):
+    if path and is_stored(path):
         rejects = path.with_name(f"{path.name}.rejects")
         path = path.resolve() if path.is_symlink() else path
         folder = path.with_name(path.name + UNFINISHED)
@@ -105,6 +114,11 @@ def to_output(
             pipe.write(writer.header())
             yield Destination(pipe.write, pipe.flush, writer.encode, is_pipe=True)
             pipe.flush()
+
+
+def is_stored(output: Path) -> bool:
+    """Whether it is a file, and no pipe or device."""
+    return (output.is_file() or not output.exists()) and output != Path("/dev/stdout")
 
 
 def _to_file(

@@ -61,7 +61,7 @@ class Journal:
     """`tally`, and the files of the folder cut back to it, are as at the last `save`."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection, identity: str | None) -> None:
-        self.folder, self._database, self._identity = folder, database, identity
+        self.folder, self._database, self.identity = folder, database, identity
         self.tally = RunCounts()
         database.execute("CREATE TABLE IF NOT EXISTS run (key PRIMARY KEY, identity, state)")
         row = database.execute("SELECT state FROM run WHERE identity = ?", (identity,)).fetchone()
@@ -70,7 +70,7 @@ class Journal:
 
     def save(self, sizes: dict[str, int]) -> None:
         """Call once the files named in `sizes` are safely on disk."""
-        self._write(self._identity, json.dumps({"sizes": sizes, **vars(self.tally)}))
+        self._write(self.identity, json.dumps({"sizes": sizes, **vars(self.tally)}))
 
     def _write(self, identity: str | None, state: str) -> None:
         with self._database:

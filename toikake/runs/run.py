@@ -17,7 +17,7 @@ from toikake.corpora.shapes import Shape
 from toikake.corpora.sources import Watch
 from toikake.corpora.writing import Writer, choose_writer
 from toikake.runs.destinations import Destination, View, to_output, to_sink
-from toikake.runs.journal import run_identity
+from toikake.runs.journal import Journal, run_identity
 from toikake.runs.pool import Pool
 from toikake.runs.step import RunOptions, Sink, Step
 from toikake.runs.work import Done
@@ -25,12 +25,17 @@ from toikake.runs.work import Done
 SOME_REJECTED = 3
 
 
-def run(step: Step, options: RunOptions, sink: Sink | None = None) -> int:
-    """Give every record of the inputs to `step`, and its results to the output or to `sink`."""
+def run(
+    step: Step, options: RunOptions, sink: Sink | None = None, journal: Journal | None = None
+) -> int:
+    """Give every record of the inputs to `step`, and its results to the output or to `sink`.
+
+    `journal` keeps the sink's place in the stead of its folder, and outlasts the run.
+    """
     started = time.monotonic()
     check_options(step.reads, options.reading)
     found = find_files(options.inputs, any_suffix=bool(options.reading.format))
-    inputs = _input_files(options)
+    inputs = input_files(options)
     writer = choose_writer(step.shape, options.output, options.to)
 
     def identity() -> str | None:
@@ -38,7 +43,7 @@ def run(step: Step, options: RunOptions, sink: Sink | None = None) -> int:
 
     watch = Watch()
     opened = (
-        to_sink(sink, inputs, identity)
+        to_sink(sink, inputs, identity, journal)
         if sink
         else to_output(options, writer, step.view, inputs, identity)
     )
@@ -60,14 +65,14 @@ def open_results(
 ) -> Iterator[Callable[[Fields], None]]:
     """Yield a function that writes a record, for results that come from the input as a whole."""
     writer = choose_writer(shape, options.output, options.to)
-    with to_output(options, writer, view, _input_files(options), lambda: None) as destination:
+    with to_output(options, writer, view, input_files(options), lambda: None) as destination:
         yield lambda result: destination.write(Done([destination.encode(result)]))
 
 
 @contextmanager
 def open_document(options: RunOptions) -> Iterator[Callable[[bytes], object]]:
     """The same for a file that is no list of records, such as a page."""
-    with to_output(options, Writer(Shape({})), str, _input_files(options), lambda: None) as file:
+    with to_output(options, Writer(Shape({})), str, input_files(options), lambda: None) as file:
         yield file.store
 
 
@@ -77,7 +82,7 @@ def write_results(results: Iterable[Fields], options: RunOptions, shape: Shape, 
             write(result)
 
 
-def _input_files(options: RunOptions) -> tuple[Path, ...]:
+def input_files(options: RunOptions) -> tuple[Path, ...]:
     replies = [options.reading.replies] if options.reading.replies else []
     return find_files([*options.inputs, *replies], bool(options.reading.format)).files
 

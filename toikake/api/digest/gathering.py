@@ -88,11 +88,13 @@ class Gatherer:
         self.answers(Post(), [])
         return self
 
-    def gather(self, post: Post) -> Gathered:
+    def gather(self, posts: Sequence[Post]) -> list[Gathered]:
         segmenter = shared_segmenter(self.models, False, self.device, self.threads)
-        segmented = segmenter.segment(post, self.lang)
-        profile = profile_segmented(segmented, self.searcher.embedder)
-        return Gathered(post, profile, askings_of(segmented, profile))
+        gathered = []
+        for segmented in segmenter.segment_all(posts, self.lang):
+            profile = profile_segmented(segmented, self.searcher.embedder, replies=False)
+            gathered.append(Gathered(segmented.post, profile, askings_of(segmented, profile)))
+        return gathered
 
     def answers(self, post: Post, questions: Sequence[str]) -> list[SourcedAnswer | None]:
         reader = Answerer(self.models, False, self.device, None, self.threads).reader

@@ -1,114 +1,99 @@
 """Groups of questions that one answer serves, the most asked first.
 
-Vectors propose the groups. The relation classifier then checks only those that are taken.
+Where many ask alike, their number is the evidence, and only a sample of the crowd is judged. The
+other questions are grouped by their judged pairs, as in `duplicates`.
 """
 
-import heapq
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import islice
 from statistics import fmean
 
+import numpy as np
+
+from toikake.api.digest.asked import Asked
 from toikake.api.digest.gathering import Asking
 from toikake.api.digest.likeness import alike_groups
 from toikake.api.digest.standalone import stands_alone
 from toikake.core.clustering import star_clusters
-from toikake.encoder.int8 import Array
 from toikake.relations.model.classifier import RelationModel
 from toikake.relations.model.verdict import Relation
+from toikake.relations.search.duplicates import Duplicates
 from toikake.relations.search.questions import with_context
 from toikake.text.asking import QUESTION_MARKS, asks
 
-ALIKE = 0.28  # the mean likeness from which questions are proposed as a group
-_TIGHTER = 0.1  # what is added to it for a group that fails its check
-# Of a crowd, a sample is judged, and of a smaller group every pair. Each needs a cosine and an
-# entailment.
-_CROWD = 10  # posts
-_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.3
-_PAIR_ALIKE, _PAIR_AGREES = 0.58, 0.5  # two posts are weaker evidence than a crowd
+_CROWD = 8  # posts
+_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.2  # with its heading: the mean cosine, and entailment
+_SAME = 0.35  # the score from which two questions share an entry
 _HEADING_BYTES = 130  # about a line
+
+Group = list[int]  # a question of each of its posts, the heading first
 
 
 @dataclass(frozen=True)
 class Grouper:
-    """A group is a list of indexes into these, one for each of its posts, its heading first."""
-
-    askings: Sequence[Asking]
-    posts: Sequence[int]  # the position of each one's post
-    vectors: Array
+    asked: Asked
     classifier: RelationModel
+    find_duplicates: Callable[[], Duplicates]
 
-    def groups(self) -> Iterator[list[int]]:
-        # A check only ever splits a group, so none that waits can outrank one that has passed.
-        queue: list[tuple[tuple[int, ...], list[int], float | None]] = []
-
-        def offer(group: list[int], likeness: float | None) -> None:
-            """`likeness` is what formed the group, or None once it has passed."""
-            heapq.heappush(queue, (self._rank(group), group, likeness))
-
-        for group in self._alike(range(len(self.askings)), ALIKE):
-            offer(group, ALIKE)
-        while queue:
-            _, group, likeness = heapq.heappop(queue)
-            own = self._arranged(group)
-            if likeness is None or len(own) == len(group) == 1 or likeness + _TIGHTER >= 1:
-                yield own
-            elif len(own) < _CROWD:
-                for part in self._stars(own):
-                    offer(part, None)
-                for index in set(group) - set(own):  # a post's other questions
-                    offer([index], None)
-            elif self._agrees(own):
-                yield own
-            else:
-                for part in self._alike(group, likeness + _TIGHTER):
-                    offer(part, likeness + _TIGHTER)
+    def groups(self, wanted: int) -> Iterator[Group]:
+        """Where there are `wanted` crowds, no pair is judged until more groups are asked for."""
+        crowds = self._crowds()
+        first = list(islice(crowds, wanted))
+        shown = first if len(first) == wanted else []
+        yield from shown
+        rest = [*first[len(shown) :], *crowds]
+        taken = {index for crowd in (*shown, *rest) for index in crowd}
+        rest += map(self._arranged, self._stars(taken))
+        yield from sorted(rest, key=self._rank)
+        taken.update(index for group in rest for index in group)
+        by_interest = np.lexsort([-self.asked.votes, -self.asked.views])
+        yield from ([index] for index in map(int, by_interest) if index not in taken)
 
     def relate(self, reference: int, input: int) -> Relation:
-        texts = (with_context(self.askings[index].text, [], []) for index in (reference, input))
+        texts = (with_context(self.asked[index].text, [], []) for index in (reference, input))
         return self.classifier.relate(*texts)
 
-    def _alike(self, indexes: Sequence[int], likeness: float) -> list[list[int]]:
-        texts = [_ending(self.askings[index].question) for index in indexes]
-        groups = alike_groups(self.vectors[list(indexes)], texts, likeness)
-        return [[indexes[row] for row in group] for group in groups]
+    def _crowds(self) -> Iterator[Group]:
+        if len(self.asked) < _CROWD:
+            return iter(())
+        labels = alike_groups(self.asked.rows, (_ending(one.question) for one in self.asked))
+        order = np.argsort(labels, kind="stable")
+        [large] = np.nonzero(np.bincount(labels) >= _CROWD)
+        starts, ends = (np.searchsorted(labels[order], large, side) for side in ("left", "right"))
+        groups = (order[start:end].tolist() for start, end in zip(starts, ends, strict=True))
+        return filter(self._agrees, map(self._arranged, sorted(groups, key=self._rank)))
 
-    def _rank(self, group: list[int]) -> tuple[int, ...]:
-        posts = {self.posts[index]: self.askings[index] for index in group}.values()
-        views, votes = sum(p.views or 0 for p in posts), sum(p.votes or 0 for p in posts)
-        return -len(posts), -views, -votes
-
-    def _arranged(self, group: list[int]) -> list[int]:
-        """The clearest of the typical questions, then the other posts' nearest to it."""
-        centre = self.vectors[group].mean(axis=0)
-        head = max(group, key=lambda i: self.vectors[i] @ centre + _clarity(self.askings[i]))
-        nearest = {self.posts[head]: head}
-        for index in sorted(group, key=lambda i: -(self.vectors[i] @ self.vectors[head])):
-            nearest.setdefault(self.posts[index], index)
-        return list(nearest.values())
-
-    def _agrees(self, group: list[int]) -> bool:
+    def _agrees(self, group: Group) -> bool:
         head, *others = group
-        if (self.vectors[others] @ self.vectors[head]).mean() < _CROWD_ALIKE:
+        vectors = self.asked.vectors(group)
+        if len(group) < _CROWD or (vectors[1:] @ vectors[0]).mean() < _CROWD_ALIKE:
             return False
         sample = others[:: len(group) // _CROWD]
         return fmean(self.relate(head, other).entailment for other in sample) >= _CROWD_AGREES
 
-    def _stars(self, group: list[int]) -> list[list[int]]:
-        covers: dict[tuple[int], list[tuple[int]]] = {(index,): [] for index in group}
-        for a, b in combinations(group, 2):
-            if self._same(a, b):
-                covers[a,].append((b,))
-                covers[b,].append((a,))
-        stars = [[key[0] for key in (head, *rest)] for head, rest in star_clusters(covers)]
-        return stars + [[index] for index in group if not any(index in star for star in stars)]
+    def _stars(self, taken: set[int]) -> Iterable[list[int]]:
+        same: dict[tuple[int], list[tuple[int]]] = defaultdict(list)
+        for pair in self.find_duplicates().cut(_SAME).pairs():
+            a, b = (self.asked.index(*one.place) for one in (pair.a, pair.b))
+            if taken.isdisjoint([a, b]):
+                same[a,].append((b,))
+                same[b,].append((a,))
+        return ([key[0] for key in (head, *rest)] for head, rest in star_clusters(same))
 
-    def _same(self, a: int, b: int) -> bool:
-        """Each is read with the context that it needs, as "Is it safe?" alone matches too much."""
-        if self.vectors[a] @ self.vectors[b] < _PAIR_ALIKE:
-            return False
-        texts = (_ending(self.askings[index].question) for index in (a, b))
-        return self.classifier.relate(*texts).entailment >= _PAIR_AGREES
+    def _rank(self, group: list[int]) -> tuple[int, ...]:
+        own = np.array(group)[np.unique(self.asked.posts[group], return_index=True)[1]]
+        return -len(own), -self.asked.views[own].sum(), -self.asked.votes[own].sum()
+
+    def _arranged(self, group: list[int]) -> Group:
+        """The clearest of the typical questions, then the other posts' nearest to it."""
+        vectors = self.asked.vectors(group)
+        head = np.argmax(vectors @ vectors.mean(axis=0) + [_clarity(self.asked[i]) for i in group])
+        nearest: dict[int, int] = {}
+        for row in (head, *np.argsort(-(vectors @ vectors[head]), kind="stable")):
+            nearest.setdefault(self.asked.posts[group[row]], group[row])
+        return list(nearest.values())
 
 
 def _ending(question: str) -> str:

@@ -1,137 +1,110 @@
 """Which questions are alike by cheap signs, without trying every pair."""
 
-import heapq
-import math
-from collections import Counter
-from collections.abc import Sequence
-from hashlib import blake2s
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from toikake.api.digest.linkage import Edges, Rows, average_linkage, dots, in_parts
+from toikake.core.cpus import available_cores
 from toikake.encoder.embedding import unit_rows
-from toikake.encoder.int8 import Array
-from toikake.relations.search.archive import Background, whitening
-from toikake.relations.search.profiles import POST, Profile
-from toikake.relations.search.vectors import new_graph
+from toikake.relations.search.vectors import BatchMatches, new_graph
 from toikake.text.normal import plain
 
-_FREQUENT = 8  # wordings, from which a group is a frequent question in its own right
-_APART = 0.1  # how much more alike two of those must be to join
-_SPELLING, _COMPANY = 0.25, 0.5  # their shares in a likeness
-_HASHED = 768  # columns for each
+_FETCHED, _NEIGHBOURS = 40, 16  # by meaning alone, and of those by spelling too
+_SPELLING = 0.35  # its share in the choice of neighbours
+_COLUMNS, _BUCKETS = 768, 1 << 20  # for runs of characters: in a row, and to count them in
 _SPELT = 400  # characters of a question
-_NEIGHBOURS = 15  # of a question; two groups are only compared if they hold neighbours
-_SAMPLE = 5_000  # questions, from which the spread of the vectors is taken
-_DAMPING = 0.02  # milder than in search, as the widest directions are the frequent questions
+_NEARNESS = np.linspace(1, 0.2, _NEIGHBOURS, dtype=np.float32)  # what each neighbour weighs
+_AT_HOME = 0.5  # the share of a question's neighbours that its group must hold
+
+Indexes = NDArray[np.int32]
 
 
-def question_vector(profile: Profile, asks: int) -> Array:
-    """Of all its wordings, and as much of its post, which tells what it is about."""
-    rows = [row for row, question in enumerate(profile.questions) if question.asks == asks]
-    return unit_rows(profile.vectors[rows].mean(axis=0) + profile.vectors[POST])
+def alike_groups(vectors: Rows, texts: Iterable[str]) -> Indexes:
+    """Each row's group. Rows are alike by their meaning, and by the neighbours that they share."""
+    firsts: dict[int, int] = {}  # copies would crowd out all other neighbours
+    originals, runs = [], []
+    for row, text in enumerate(map(plain, texts)):
+        originals.append(firsts.setdefault(hash(text), row))
+        if originals[-1] == row:
+            runs.append(_runs(text))
+    distinct, places = np.unique(originals, return_inverse=True)
+    own, spelling = vectors[distinct], _spelling(runs)
+    del firsts, runs
+    neighbours = _neighbours(own, spelling)
+    del spelling
+    groups = average_linkage(own, _company(neighbours))
+    # One that lies between groups belongs to none.
+    weights = _NEARNESS[1 : neighbours.shape[1]]
+    sizes = np.bincount(groups)[groups]
+    within_reach = np.cumsum([0, *weights])[np.minimum(sizes - 1, len(weights))]
+    at_home = (groups[neighbours[:, 1:]] == groups[:, None]) @ weights >= _AT_HOME * within_reach
+    found: Indexes = np.where(at_home, groups, len(groups) + np.arange(len(groups)))[places]
+    return found
 
 
-def whitened(vectors: Sequence[Array], background: Background) -> Array:
-    sample = list(vectors[:: len(vectors) // _SAMPLE + 1])
-    centre, matrix = whitening(sample, background, _DAMPING)
-    return unit_rows((np.array(vectors) - centre) @ matrix)
-
-
-def alike_groups(vectors: Array, texts: Sequence[str], threshold: float) -> list[list[int]]:
-    """Groups of rows that are alike in meaning, in spelling and in the company that they keep."""
-    copies: dict[str, list[int]] = {}  # they would crowd out all other neighbours
-    for row, text in enumerate(texts):
-        copies.setdefault(plain(text), []).append(row)
-    rows = list(copies.values())
-    own = _mixed(vectors[[same[0] for same in rows]], _spelling(list(copies)), _SPELLING)
-    neighbours = _neighbours(own)
-    groups = _average_linkage(_mixed(own, _company(neighbours), _COMPANY), neighbours, threshold)
-    return sorted(sorted(row for key in group for row in rows[key]) for group in groups)
-
-
-def _average_linkage(
-    means: Array, neighbours: list[list[int]], threshold: float
-) -> list[list[int]]:
-    """Groups that hold neighbours join, the nearest first. `means` is overwritten."""
-    members = {key: [key] for key in range(len(means))}
-    near: list[set[int]] = [set() for _ in means]
-    for a, others in enumerate(neighbours):
-        for b in set(others) - {a}:
-            near[a].add(b)
-            near[b].add(a)
-    queue: list[tuple[float, int, int, int]] = []
-
-    def offer(a: int) -> None:
-        """The mean cosine of two groups is the dot product of their means."""
-        if others := sorted(near[a]):
-            cosines = means[others] @ means[a]
-            smaller = np.minimum([len(members[other]) for other in others], len(members[a]))
-            cosines -= _APART * (smaller >= _FREQUENT)
-            if (best := float(cosines.max())) >= threshold:
-                b = others[cosines.argmax()]
-                heapq.heappush(queue, (-best, a, b, len(members[a]) + len(members[b])))
-
-    for key in members:
-        offer(key)
-    while queue:
-        _, a, b, size = heapq.heappop(queue)
-        if a not in members:
-            continue
-        if b in members and size == len(members[a]) + len(members[b]):  # neither has grown since
-            means[a] += (means[b] - means[a]) * len(members[b]) / size
-            members[a] += members.pop(b)
-            for other in near[b]:
-                near[other].remove(b)
-                near[other].add(a)
-            near[a] = (near[a] | near[b]) - {a}
-        offer(a)
-    return list(members.values())
-
-
-def _neighbours(vectors: Array) -> list[list[int]]:
-    """Of each row, the nearest first, which is itself."""
-    graph = new_graph(vectors.shape[1])
+def _neighbours(vectors: Rows, spelling: NDArray[np.int8]) -> Indexes:
+    """Of each row: itself, and then the nearest."""
+    graph, count = new_graph(vectors.shape[1], "i8"), min(_FETCHED, len(vectors))
     graph.add(np.arange(len(vectors)), vectors, threads=1)  # more would make each build differ
-    return [graph.search(vector, _NEIGHBOURS, threads=1).keys.tolist() for vector in vectors]
+    neighbours = np.empty((len(vectors), min(_NEIGHBOURS, count)), np.int32)
+    for part in in_parts(len(vectors), 256):
+        rows = np.r_[part]
+        # Twice, as usearch answers a lone row in another form.
+        found = graph.search(vectors[[*rows, rows[0]]], count, threads=available_cores())
+        assert isinstance(found, BatchMatches)
+        fetched = np.where(np.arange(count) < found.counts[:, None], found.keys, 0)[:-1]
+        fetched = np.column_stack([rows, fetched.astype(np.int32)])
+        own = rows.repeat(count + 1)
+        meant = dots(vectors, own, fetched.ravel())
+        spelt = dots(spelling, own, fetched.ravel()) / 127**2
+        likeness = (meant + _SPELLING * (spelt - meant)).reshape(fetched.shape)
+        likeness[fetched == rows[:, None]], likeness[:, 0] = -np.inf, np.inf
+        order = np.argsort(-likeness, axis=1, kind="stable")[:, : neighbours.shape[1]]
+        neighbours[part] = np.take_along_axis(fetched, order, axis=1)
+    return neighbours
 
 
-def _spelling(texts: Sequence[str]) -> Array:
-    """TF-IDF of short runs of characters, hashed into a few columns."""
-    holders = Counter(gram for text in texts for gram in _grams(text))
-    rows = np.zeros((len(texts), _HASHED), np.float32)
-    for row, text in zip(rows, texts, strict=True):
-        for gram in _grams(text):
-            column, sign = _hashed(gram)
-            row[column] += sign * (1 + math.log((1 + len(texts)) / (1 + holders[gram])))
-    return unit_rows(rows)
+def _company(neighbours: Indexes) -> Edges:
+    """For each two neighbours, the cosine of their lists of neighbours."""
+    count, width = neighbours.shape
+    weights = unit_rows(_NEARNESS[:width])
+    both = np.sort([np.arange(count, dtype=np.int32).repeat(width), neighbours.ravel()], axis=0)
+    keys = np.unique((both[0].astype(np.int64) * count + both[1])[both[0] != both[1]])
+    a, b = (side.astype(np.int32) for side in np.divmod(keys, count))
+    shared = np.zeros(len(a), np.float32)
+    for part in in_parts(len(a)):
+        same = neighbours[a[part], :, None] == neighbours[b[part], None, :]
+        shared[part] = same.reshape(len(same), -1) @ np.outer(weights, weights).ravel()
+    return Edges(a, b, shared)
 
 
-def _grams(text: str) -> dict[str, None]:
-    words = (f" {word} " for word in plain(text[:_SPELT]).split())
-    return dict.fromkeys(
-        word[start : start + size]
-        for word in words
-        for size in ((3, 4, 5) if word.isascii() else (2, 3))
-        for start in range(len(word) - size + 1)
-    )
+def _spelling(runs: list[bytes]) -> NDArray[np.int8]:
+    """TF-IDF of each text's runs, folded into a few columns."""
+    holders = np.zeros(_BUCKETS)
+    for own in runs:
+        holders[np.frombuffer(own, np.uint32) % _BUCKETS] += 1
+    rarity = 1 + np.log((1 + len(runs)) / (1 + holders))
+    rows = np.zeros((len(runs), _COLUMNS), np.int8)
+    for row, own in zip(rows, runs, strict=True):
+        codes = np.frombuffer(own, np.uint32)
+        signed = np.where(codes >> 31, 1, -1) * rarity[codes % _BUCKETS]
+        folded = np.bincount(codes % _COLUMNS, signed, _COLUMNS).astype(np.float32)
+        row[:] = (127 * unit_rows(folded)).round()
+    return rows
 
 
-def _company(neighbours: list[list[int]]) -> Array:
-    """Each row's neighbours and those that have it as one, hashed, the nearer weighing more."""
-    rows = np.zeros((len(neighbours), _HASHED), np.float32)
-    for row, near in enumerate(neighbours):
-        for other, weight in zip(near, np.linspace(1, 0.2, _NEIGHBOURS), strict=False):
-            for holder, held in ((row, other), (other, row)):
-                column, sign = _hashed(str(held))
-                rows[holder, column] += sign * weight
-    return unit_rows(rows)
+def _runs(text: str) -> bytes:
+    """The hashes of its distinct short runs of characters."""
+    codes = {code for word in text[:_SPELT].split() for code in _word_runs(f" {word} ")}
+    return np.array(sorted(codes), np.uint32).tobytes()
 
 
-def _hashed(name: str) -> tuple[int, int]:
-    code = int.from_bytes(blake2s(name.encode(), digest_size=4).digest())
-    return (code >> 1) % _HASHED, 1 if code & 1 else -1
-
-
-def _mixed(first: Array, second: Array, share: float) -> Array:
-    """Rows whose dot product is a weighted mean of the two, with `share` from the second."""
-    return np.hstack([first * math.sqrt(1 - share), second * math.sqrt(share)])
+@lru_cache(maxsize=20_000)
+def _word_runs(word: str) -> list[int]:
+    sizes = (3, 4, 5) if word.isascii() else (2, 3)
+    runs = (word[start : start + size] for size in sizes for start in range(len(word) - size + 1))
+    return [zlib.crc32(run.encode()) for run in runs]

@@ -1,32 +1,34 @@
 """`toikake duplicates` beside stock paraphrase mining, and beside MinHash.
 
-python benchmarks/duplicates.py --dev DEV.jsonl --test TEST.jsonl --questions QUESTIONS.txt.gz
+python benchmarks/duplicates.py --dev DEV.jsonl --test TEST.jsonl
+python benchmarks/duplicates.py --collections labels/collections.dev.jsonl --texts POSTS.jsonl
 
-Quality: the test pairs' questions are one collection, scored over the labelled pairs; each peer's
-threshold is the one with the best F1 on the dev pairs. Speed: each tool, as a process of its own
-from start to end, on the questions (one a line).
+The test pairs' questions are one collection, scored over the labelled pairs; each peer's threshold
+is the one with the best F1 on the dev pairs. In a collection of real posts, every pair counts.
 """
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from toikake.core.records import QUESTIONS
+from toikake.core.records import AS_WRITTEN
 from toikake.corpora.reading import read_fields
+from toikake.relations.collection_files import LabelledCollection, read_collections
+from toikake.relations.defaults import THRESHOLD
 from toikake.relations.evaluation.duplicates import THRESHOLDS, found_scores
+from toikake.relations.labels import ENTAILING, EQUIVALENT, RELATIONS
 from toikake.relations.pair_files import read_pairs
 from toikake.relations.pairs import Pair
 from toikake.text.normal import plain
 
 STOCK_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_CLOSEST = 30
 
 Scored = list[tuple[float, int, int]]
 
@@ -91,13 +93,25 @@ def quality(name: str, dev: list[Pair], test: list[Pair]) -> dict[float, dict[st
     return {threshold: scorer(test)(threshold)}
 
 
-def speed(name: str, questions: Path) -> dict[str, float]:
-    before, started = os.times(), time.perf_counter()
-    command = [sys.executable, __file__, "--questions", str(questions), "--only", name]
-    subprocess.run(command, check=True)
-    seconds, after = time.perf_counter() - started, os.times()
-    used = after.children_user + after.children_system
-    return {"seconds": seconds, "cpu_seconds": used - before.children_user - before.children_system}
+def in_the_wild(name: str, collection: LabelledCollection) -> dict[str, float]:
+    """Of the pairs of posts that are reported, or for the cosine of its _CLOSEST."""
+    ids = list(collection.posts)
+    scored = sorted(TOOLS[name]([post.body for post in collection.posts.values()]), reverse=True)
+    kept = (
+        [one for one in scored if one[0] >= THRESHOLD] if name == "toikake" else scored[:_CLOSEST]
+    )
+    reported = {frozenset([ids[a], ids[b]]) for _, a, b in kept}
+
+    def labelled(relations: Sequence[str]) -> set[frozenset[str]]:
+        return {frozenset([a.id, b.id]) for a, b, own in collection.pairs if own in relations}
+
+    return {
+        "reported": len(reported),
+        "equivalent": len(reported & labelled([EQUIVALENT])),
+        "entailing": len(reported & labelled(ENTAILING)),
+        "not labelled": len(reported - labelled(RELATIONS)),
+        "known equivalents": len(labelled([EQUIVALENT])),
+    }
 
 
 def report(title: str, values: dict[str, float]) -> None:
@@ -108,23 +122,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", type=Path, nargs="*", default=[])
     parser.add_argument("--test", type=Path, nargs="*", default=[], help="one for each of --dev")
-    parser.add_argument("--questions", type=Path)
-    parser.add_argument("--only", choices=TOOLS, help="just run this tool on the questions")
+    parser.add_argument("--collections", type=Path)
+    parser.add_argument("--texts", type=Path, nargs="*", default=[], help="the collections' posts")
     given = parser.parse_args()
-    if given.only:
-        TOOLS[given.only](
-            [fields["question"] for fields in read_fields(given.questions, QUESTIONS)]
-        )
-        return
     for dev, test in zip(given.dev, given.test, strict=True):
         for name in TOOLS:
             for threshold, scores in quality(name, read_pairs([dev]), read_pairs([test])).items():
                 report(f"{test.name} {name} at {threshold:.2f}", scores)
-    if given.questions:
-        times = {name: speed(name, given.questions) for name in TOOLS}
-        for name, own in times.items():
-            ratios = {f"{key}_to_cosine": own[key] / times["cosine"][key] for key in own}
-            report(f"{given.questions.name} {name}", own | ratios)
+    if given.collections:
+        known = {post["id"]: post for path in given.texts for post in read_fields(path, AS_WRITTEN)}
+        for title, collection in read_collections(given.collections, known).items():
+            for name in ("toikake", "cosine"):
+                report(f"{title} {name}", in_the_wild(name, collection))
 
 
 if __name__ == "__main__":

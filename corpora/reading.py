@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -41,7 +41,17 @@ from toikake.corpora.formats import (
 from toikake.corpora.formats.detection import detect_format, json_layout
 from toikake.corpora.formats.forums import parse_forum_record
 from toikake.corpora.formats.mail import MailThreads
-from toikake.corpora.reply_join import JOINING, ReplyJoin, Thread, open_join, parse_thread
+from toikake.corpora.reply_join import (
+    JOINING,
+    Row,
+    Thread,
+    left_out_row,
+    open_join,
+    parse_thread,
+    post_row,
+    reject_row,
+    reply_row,
+)
 from toikake.corpora.sources import InputFile, Watch, open_source
 
 Inputs = str | Path | Iterable[str | Path]
@@ -245,28 +255,29 @@ def _with_replies(
     with open_join(str(replies), watch) as join:
         if not join.is_filled:
             tagged = chain(zip(repeat(True), posts), zip(repeat(False), rows))
-            for number, (is_post, (file, raw)) in enumerate(tagged, 1):
-                if number > join.last_number:
-                    _add_row(join, number, Position(file, raw.line), raw, is_post)
+            rest = watch.spread(_parse_row, islice(tagged, join.last_number, None))
+            for number, (position, row) in enumerate(rest, join.last_number + 1):
+                join.add(number, position, row)
         for position, thread in join:
             yield position.file, Raw(position.line, _parse_joined, thread, sum(map(len, thread)))
 
 
-def _add_row(join: ReplyJoin, number: int, position: Position, raw: Raw, is_post: bool) -> None:
+def _parse_row(tagged: tuple[bool, tuple[str, Raw]]) -> tuple[Position, Row]:
+    is_post, (file, raw) = tagged
     try:
-        fields = raw.parse(raw.content)
-        if not is_post and not fields["text"]:
-            join.leave_out(number, "empty or removed replies")
-        elif not is_post:
-            join.add_reply(number, fields["post"], _reply(fields))
-        elif fields.get("id") is None:
-            raise RecordError(
-                "no `id` to join its replies by; say where it is with --columns id=NAME"
-            )
-        else:
-            join.add_post(number, position, fields)
+        return Position(file, raw.line), _as_row(raw.parse(raw.content), is_post)
     except RecordError as error:
-        join.add_reject(number, position, str(error))
+        return Position(file, raw.line), reject_row(str(error))
+
+
+def _as_row(fields: Fields, is_post: bool) -> Row:
+    if not is_post and not fields["text"]:
+        return left_out_row("empty or removed replies")
+    if not is_post:
+        return reply_row(fields["post"], _reply(fields))
+    if fields.get("id") is None:
+        raise RecordError("no `id` to join its replies by; say where it is with --columns id=NAME")
+    return post_row(fields)
 
 
 def _reply(row: Fields) -> Fields:

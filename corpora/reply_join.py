@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import NamedTuple
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
@@ -27,6 +28,29 @@ _SCHEMA = """
 Thread = list[str]  # a post, then its replies, each as JSON
 
 
+class Row(NamedTuple):
+    """A record as the join stores it. Making one is most of the work, and any process can."""
+
+    table: str
+    values: tuple[str | None, ...]
+
+
+def post_row(post: Fields) -> Row:
+    return Row("posts", (_key(post.get("id")), _json(post)))
+
+
+def reply_row(post_id: object, reply: Fields) -> Row:
+    return Row("replies", (_key(post_id), _json(reply)))
+
+
+def reject_row(reason: str) -> Row:
+    return Row("posts", (None, _json(reason)))
+
+
+def left_out_row(why: str) -> Row:
+    return Row("left_out", (why,))
+
+
 class ReplyJoin:
     """Rows are added under rising numbers; an earlier run added those up to `last_number`."""
 
@@ -38,23 +62,19 @@ class ReplyJoin:
         self.last_number = max(self._number(f"SELECT max(number) FROM {t}") for t in tables)
         self.is_filled = bool(self._number("SELECT count(*) FROM filled"))
 
-    def add_post(self, number: int, position: Position, post: Fields) -> None:
-        row = number, os.fsencode(position.file), position.line, _key(post.get("id")), _json(post)
-        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
-
-    def add_reply(self, number: int, post_id: object, reply: Fields) -> None:
-        self._add("replies VALUES (?, ?, ?)", number, _key(post_id), _json(reply))
+    def add(self, number: int, position: Position, row: Row) -> None:
+        values: tuple[object, ...] = row.values
+        if row.table == "posts":
+            values = os.fsencode(position.file), position.line, *values
+        marks = ", ?" * len(values)
+        self._database.execute(f"INSERT INTO {row.table} VALUES (?{marks})", (number, *values))
+        if time.monotonic() - self._committed >= COMMIT_SECONDS:
+            self._database.commit()
+            self._committed = time.monotonic()
 
     def add_link(self, post_id: object, target: str) -> None:
         """The post gets its targets as `links`. Adding one again changes nothing."""
         self._database.execute("REPLACE INTO links VALUES (?, ?)", (_key(post_id), target))
-
-    def add_reject(self, number: int, position: Position, reason: str) -> None:
-        row = number, os.fsencode(position.file), position.line, None, _json(reason)
-        self._add("posts VALUES (?, ?, ?, ?, ?)", *row)
-
-    def leave_out(self, number: int, why: str) -> None:
-        self._add("left_out VALUES (?, ?)", number, why)
 
     def __iter__(self) -> Iterator[tuple[Position, Thread]]:
         """Each post's position and thread, in the order added."""
@@ -83,12 +103,6 @@ class ReplyJoin:
             "SELECT count(*) FROM replies WHERE NOT EXISTS (SELECT 1 FROM posts WHERE id = post)"
         )
         self._watch.left_out.update(left_out)
-
-    def _add(self, into: str, *values: object) -> None:
-        self._database.execute(f"INSERT INTO {into}", values)
-        if time.monotonic() - self._committed >= COMMIT_SECONDS:
-            self._database.commit()
-            self._committed = time.monotonic()
 
     def _number(self, query: str) -> int:
         return self._database.execute(query).fetchone()[0] or 0

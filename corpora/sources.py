@@ -21,6 +21,7 @@ from typing import IO, Any, BinaryIO
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS
+from toikake.core.threads import Spread
 from toikake.corpora.finding import COMPRESSED, PIPE_NAME, STANDARD_INPUT, plain_suffix
 from toikake.corpora.sevenzip import open_member
 
@@ -46,6 +47,7 @@ class Watch:
     report: Callable[[float | None, str], None] = lambda share, activity: None
     left_out: Counter[str] = field(default_factory=Counter)  # things that are not records
     scratch: Path | None = None
+    spread: Spread = map  # by which such a join's rows are parsed
 
 
 class InputFile(io.RawIOBase):

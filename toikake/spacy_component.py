@@ -4,10 +4,10 @@ spaCy imports this module whenever it starts, by its entry point, so the models 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+from itertools import pairwise, tee
+from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -31,9 +31,19 @@ class QuestionFinder:
     device: Device
 
     def __call__(self, doc: Doc) -> Doc:
-        segments = toikake.segment(
-            doc.text, fast=self.fast, lang=self.lang, models=self.models, device=self.device
-        ).segments
+        return self._marked(doc, toikake.segment(doc.text, **self._options))
+
+    def pipe(self, docs: Iterable[Doc], **_: object) -> Iterator[Doc]:
+        docs, again = tee(docs)
+        found = toikake.segment_many((doc.text for doc in again), **self._options)
+        return (self._marked(doc, post) for post, doc in zip(found, docs, strict=True))
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {"fast": self.fast, "lang": self.lang, "models": self.models, "device": self.device}
+
+    def _marked(self, doc: Doc, post: "toikake.SegmentedPost") -> Doc:
+        segments = post.segments
         _split_tokens(doc, {edge for s in segments for edge in (s.start, s.end)})
         spans = []
         for segment in segments:

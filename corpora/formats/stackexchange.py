@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from toikake.core.errors import RecordError
@@ -11,7 +12,17 @@ from toikake.core.records import Fields, Position, Raw
 from toikake.corpora.details import known, same_person
 from toikake.corpora.formats.xml_elements import cut_rows, parse_attributes
 from toikake.corpora.html_text import html_to_text
-from toikake.corpora.reply_join import JOINING, ReplyJoin, Thread, open_join, parse_thread
+from toikake.corpora.reply_join import (
+    JOINING,
+    Row,
+    Thread,
+    left_out_row,
+    open_join,
+    parse_thread,
+    post_row,
+    reject_row,
+    reply_row,
+)
 from toikake.corpora.sevenzip import NoMemberError
 from toikake.corpora.sources import InputFile, Watch, open_source
 
@@ -35,33 +46,39 @@ def read_stackexchange(source: InputFile) -> Iterator[Raw]:
     with open_join(source.name, source.watch) as join:
         if not join.is_filled:
             source.activity = JOINING
-            for number, (line, piece) in enumerate(cut_rows(source, "posts"), 1):
-                if number > join.last_number:
-                    position = Position(source.name, line)
-                    try:
-                        _add_row(join, number, position, parse_attributes(piece))
-                    except RecordError as error:
-                        join.add_reject(number, position, str(error))
+            rows = islice(cut_rows(source, "posts"), join.last_number, None)
+            parsed = source.watch.spread(_parse_row, rows)
+            for number, (line, row) in enumerate(parsed, join.last_number + 1):
+                if row:
+                    join.add(number, Position(source.name, line), row)
             for duplicate, original in _duplicate_links(path, source.watch):
                 join.add_link(duplicate, original)
         for position, thread in join:
             yield Raw(position.line, parse, thread, sum(map(len, thread)))
 
 
-def _add_row(join: ReplyJoin, number: int, position: Position, row: dict[str, str]) -> None:
+def _parse_row(cut: tuple[int, str]) -> tuple[int, Row | None]:
+    line, piece = cut
+    try:
+        return line, _as_row(parse_attributes(piece))
+    except RecordError as error:
+        return line, reject_row(str(error))
+
+
+def _as_row(row: dict[str, str]) -> Row | None:
     row_type = row.get("PostTypeId")
     if row_type is None:
         raise RecordError("a row with no PostTypeId; give the site's Posts.xml")
     if row.get("Id") in _FABRICATED:
-        join.leave_out(number, "posts that Stack Exchange fabricated")
-    elif row_type in (_QUESTION, _ANSWER) and row.get("DeletionDate"):
-        join.leave_out(number, "deleted posts")
-    elif row_type == _QUESTION:
-        question = {"id": row.get("Id"), **{key: row.get(key, "") for key in _OF_QUESTIONS}}
-        join.add_post(number, position, question)
-    elif row_type == _ANSWER:
+        return left_out_row("posts that Stack Exchange fabricated")
+    if row_type in (_QUESTION, _ANSWER) and row.get("DeletionDate"):
+        return left_out_row("deleted posts")
+    if row_type == _QUESTION:
+        return post_row({"id": row.get("Id"), **{key: row.get(key, "") for key in _OF_QUESTIONS}})
+    if row_type == _ANSWER:
         answer = {"id": row.get("Id", ""), **{key: row.get(key, "") for key in _OF_ANSWERS}}
-        join.add_reply(number, row.get("ParentId"), answer)
+        return reply_row(row.get("ParentId"), answer)
+    return None
 
 
 def _duplicate_links(posts: Path, watch: Watch) -> Iterator[tuple[str, str]]:

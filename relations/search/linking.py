@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from toikake.core.errors import CallError
-from toikake.core.threads import in_threads
+from toikake.core.threads import Spread, in_threads
 from toikake.relations.defaults import EFFORT, NEIGHBOURS
 from toikake.relations.model.verdict import IDENTICAL, Relation
 from toikake.relations.search.collection import Collection, Occurrence
@@ -82,7 +82,7 @@ class Thoroughness:
 
     neighbours: int = NEIGHBOURS
     effort: float = EFFORT
-    spread: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] = in_threads  # a `map`
+    spread: Spread = in_threads
     on_progress: Callable[[float, str], None] = lambda share, words: None
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from toikake.core.post import Post, Reply
 from toikake.core.segments import SegmentedPost
-from toikake.encoder.embedding import Pooling, embed
+from toikake.encoder.embedding import Pooling, embed, unit_rows
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer
 from toikake.relations.pairs import digest
@@ -24,8 +24,8 @@ from toikake.text.posts import whole_text
 POST, THREAD = -2, -1  # rows of a profile's vectors, after those of its questions
 WINDOW = 256  # tokens that a vector covers; the terms cover all
 
-_WINDOW_CHARACTERS = 8 * WINDOW  # more than a window ever holds, so the rest is not tokenised
-_BODY_IN_THREAD = 360  # bytes, which leaves most of the window to the replies
+_TOKEN_CHARACTERS = 8  # more than tokens have on average, so the rest is not tokenised
+_REPLY_TOKENS = 96  # the best reply's opening says what the thread is about
 
 
 class QuestionTerms(NamedTuple):
@@ -70,12 +70,12 @@ class Embedder:
     encoder: Transformer
     pooling: Pooling
 
-    def ids(self, text: str) -> list[int]:
+    def ids(self, text: str, tokens: int = WINDOW) -> list[int]:
         spaced = _squeezed(standard_width(text))
-        return self.encoder.vocabulary.ids(spaced[:_WINDOW_CHARACTERS])[:WINDOW]
+        return self.encoder.vocabulary.ids(spaced[: _TOKEN_CHARACTERS * tokens])[:tokens]
 
-    def __call__(self, text: str) -> Array:
-        return embed(self.ids(text), self.encoder, self.pooling, WINDOW)
+    def __call__(self, text: str, tokens: int = WINDOW) -> Array:
+        return embed(self.ids(text, tokens), self.encoder, self.pooling, WINDOW)
 
 
 def profile_segmented(segmented: SegmentedPost, embedder: Embedder, replies: bool) -> Profile:
@@ -96,12 +96,13 @@ def profile_segmented(segmented: SegmentedPost, embedder: Embedder, replies: boo
 def profile_post(post: Post, questions: Sequence[Question], embedder: Embedder) -> Profile:
     whole = whole_text(post)
     replies = "\n".join(reply.text for reply in best_first(post.replies))
-    opening = post.body.encode()[:_BODY_IN_THREAD].decode(errors="ignore")
-    thread = f"{post.title}\n{opening}\n{replies}" if replies.strip() else whole
     if not names_a_subject(f"{whole}\n{replies}"):
         questions = ()
     terms_of, vector_of = cache(lambda text: list(search_terms(text))), cache(embedder)
     texts = [question.text for question in questions]
+    thread = vector_of(whole)
+    if replies.strip():
+        thread = unit_rows(thread + embedder(replies, _REPLY_TOKENS))
     return Profile(
         tuple(questions),
         tuple(
@@ -114,7 +115,7 @@ def profile_post(post: Post, questions: Sequence[Question], embedder: Embedder) 
         Counter(term.text for term in terms_of(whole)),
         Counter(term.text for term in terms_of(replies)),
         _digest(whole),
-        np.array([vector_of(text) for text in [*texts, whole, thread]]),
+        np.array([*map(vector_of, [*texts, whole]), thread]),
     )
 
 

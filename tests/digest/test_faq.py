@@ -68,7 +68,7 @@ def test_an_input_is_never_overwritten(command, tmp_path):
 
 
 def test_groups_do_not_chain():
-    angles = np.radians([0, 10, 55, 110, 120])
+    angles = np.radians([0, 10, 45, 85, 95])
     vectors = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float16)
     chain = Edges(np.arange(4), np.arange(1, 5), np.zeros(4, np.float32))
     assert average_linkage(vectors, chain).tolist() == [0, 0, 0, 3, 3]

@@ -1,20 +1,18 @@
 """Finding and classifying questions, from Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
-from toikake.core.errors import RecordError
 from toikake.core.models import Device, Models, model_folders
-from toikake.core.post import Post, PostLike, as_post, text_field
+from toikake.core.post import PostLike, as_post, numbered_posts, text_field
 from toikake.core.segments import SegmentedPost
+from toikake.core.threads import batches, in_batches
 from toikake.segmenter.model.pipeline import shared_classifier, shared_segmenter
 
 if TYPE_CHECKING:
     from toikake.segmenter.model.classifier import Classification
-
-
-_BATCH = 64  # posts; see `Segmenter.segment_all`
 
 
 def segment(
@@ -44,28 +42,14 @@ def segment_many(
     """`segment` for each post, in order and a batch at a time. A missing id is the position."""
     if isinstance(posts, str | Mapping):
         raise TypeError("segment_many takes an iterable of posts; for one post, use segment")
-    segmenter = shared_segmenter(model_folders(models), fast, device, 0)
-    return chain.from_iterable(segmenter.segment_all(batch, lang) for batch in _batches(posts))
+    segmenter = shared_segmenter(model_folders(models), fast, device, 1)
+    segment_all = partial(segmenter.segment_all, lang=lang)
+    if fast:  # all of it holds the interpreter's lock
+        return chain.from_iterable(map(segment_all, batches(numbered_posts(posts))))
+    return in_batches(segment_all, numbered_posts(posts))
 
 
 def classify(question: str, *, models: Models = (), device: Device = "cpu") -> "Classification":
     """The type and category of one question, with the probability of each label."""
     text = text_field({"question": question}, "question")
     return shared_classifier(model_folders(models), device, 0).classify(text)
-
-
-def _batches(posts: Iterable[PostLike]) -> Iterator[list[Post]]:
-    batch: list[Post] = []
-    try:
-        for position, post in enumerate(posts, 1):
-            try:
-                batch.append(as_post(post, position))
-            except RecordError as error:
-                raise RecordError(f"post {position}: {error}") from error
-            if len(batch) == _BATCH:
-                yield batch
-                batch = []
-    except Exception:
-        yield batch  # the posts before a fault still come out
-        raise
-    yield batch

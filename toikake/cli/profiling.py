@@ -94,8 +94,8 @@ def collected(
 @contextmanager
 def comparing(how: "Thoroughness", step: Step, options: RunOptions) -> Iterator["Thoroughness"]:
     """`how`, on this machine's workers and with its progress shown."""
-    from toikake.runs.whole import in_workers
+    from toikake.runs.spreading import in_workers
 
-    workers = 1 if step.on_gpu() else None if options.ray else options.workers
+    workers = 1 if step.on_gpu() else options.local_workers
     with progress_bar("comparing") as update:
         yield replace(how, spread=partial(in_workers, workers=workers), on_progress=update)

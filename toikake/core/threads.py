@@ -4,16 +4,17 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from toikake.core.cpus import available_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # a `map`, maybe parallel
 
 _MOST_THREADS = 8  # more would only wait for the lock
 _AHEAD = 2  # items for each thread
-_BATCH = 32
+_BATCH = 64  # items; taking them through each stage together keeps it in the processor's caches
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

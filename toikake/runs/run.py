@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from toikake.core.cpus import available_cores
 from toikake.core.progress import progress_bar
 from toikake.core.records import Fields
 from toikake.core.terminal import say
@@ -19,6 +20,7 @@ from toikake.corpora.writing import Writer, choose_writer
 from toikake.runs.destinations import Destination, View, to_output, to_sink
 from toikake.runs.journal import Journal, run_identity
 from toikake.runs.pool import Pool
+from toikake.runs.spreading import in_workers
 from toikake.runs.step import RunOptions, Sink, Step
 from toikake.runs.work import Done
 
@@ -42,6 +44,8 @@ def run(
         return run_identity(inputs, type(step), step.identity(), options.reading, writer)
 
     watch = Watch()
+    if (options.local_workers or available_cores()) > 1:
+        watch.spread = partial(in_workers, workers=options.local_workers)
     opened = (
         to_sink(sink, inputs, identity, journal)
         if sink

@@ -76,3 +76,8 @@ class RunOptions:
     to: OutputFormat | None = None  # None goes by the output's suffix
     workers: int | None = None  # None is one for each core
     ray: str | None = None
+
+    @property
+    def local_workers(self) -> int | None:
+        """For work that stays on this machine. With Ray, `workers` counts the cluster's."""
+        return None if self.ray else self.workers

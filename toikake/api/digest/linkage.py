@@ -11,9 +11,9 @@ from toikake.encoder.int8 import Array
 Rows = NDArray[np.float16]
 
 _MEANING = 0.15  # the cosine's share in two groups' likeness; the rest is their edges'
-_ALIKE = 0.22  # the likeness from which they join
+_ALIKE = 0.2  # the likeness from which they join
 # A question that hundreds ask has too few edges among them, so this mean cosine joins groups too.
-_SURELY_ALIKE = 0.62
+_SURELY_ALIKE = 0.7
 
 
 class Edges(NamedTuple):

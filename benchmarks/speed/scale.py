@@ -1,0 +1,44 @@
+"""More cores, more nodes, and ten times the input."""
+
+import random
+import re
+
+from benchmarks.speed.bench import CORES, Bench, ratio, row
+
+
+def workers(bench: Bench) -> None:
+    for options, count in ((["--fast"], 60_000), ([], 4_000)):
+        posts = bench.posts("ja", count)
+        one, two = (bench.command("segment", *options, posts, cores=cores) for cores in (1, 2))
+        ratio(f"Two workers, `{' '.join(['segment', *options])}`, {count:,}", two, one)
+
+
+def join(bench: Bench) -> None:
+    """A Stack Exchange dump, made larger by repeating a small site under new ids."""
+    dump = (bench.data / "dumps/stackexchange-quantum/Posts.xml").read_text("utf-8")
+    # Only answers, which are joined and then left out, so that nothing else takes time.
+    rows = "\n".join(re.findall('<row .*PostTypeId="2".*', dump))
+    path, copies = bench.scratch / "Posts.xml", round(200 * bench.share)
+    with path.open("w", encoding="utf-8") as file:
+        for copy in range(1, copies + 1):
+            print(re.sub(r'(?<=Id=")(?<!TypeId=")', f"{copy}0000", rows), file=file)
+    one, two = (bench.command("segment", "--fast", path, cores=cores) for cores in (1, 2))
+    ratio(f"Two workers, joining {path.stat().st_size / 1e6:,.0f} MB of replies", two, one)
+
+
+def ray(bench: Bench) -> None:
+    from benchmarks.two_nodes import two_nodes
+
+    posts = bench.posts("ja", 4_000)
+    with two_nodes() as (address, env):
+        ours = bench.command("segment", posts, "--ray", address, cores=2, env=env)
+    ratio("Ray on two local nodes, 4,000", ours, bench.command("segment", posts, cores=2))
+
+
+def growth(bench: Bench) -> None:
+    texts = bench.sentences()
+    random.Random(0).shuffle(texts)
+    for command in ("duplicates", "faq"):
+        inputs = (bench.write("many", ({"body": t} for t in texts), n) for n in (20_000, 200_000))
+        few, many = (bench.command(command, path, cores=len(CORES)) for path in inputs)
+        row(f"`{command}`, 200,000 and 20,000", many, few, f"{many.seconds / few.seconds:.1f}×")

@@ -23,6 +23,8 @@ from toikake.text.asking import QUESTION_MARKS
 from toikake.text.verbatim import has_words, hide_verbatim
 
 _WORD_MODEL_WEIGHT = 1.3  # its margins are an SVM's, and smaller than the transformer's logits
+_LONE_WEIGHT = 0.8  # of a segment's logits on its own, beside those in its post
+_SURE_LEAD = 1.0  # of the best type's logit; a second reading seldom overturns more
 _LEAST_CHANCE = 0.01  # so that no reading has a veto
 # Logits of `not-a-question`, for what `levelled` hides from the models.
 _WORDLESS_LEAD = 10  # code or marks alone ask nothing, whatever the models make of them
@@ -101,10 +103,19 @@ class Classifier:
         return TransformerEvidence(evidence, vectors)
 
     def segment_labels(self, text: str, types: Sequence[float], core: Array) -> tuple[str, str]:
-        """A segment's type and category. `types` and `core` are from the reading of its post."""
+        """A segment's type and category. `types` and `core` are from the reading of its post.
+
+        The word model reads it too. Only where that leaves doubt, in about one segment of eight,
+        does the transformer read it again on its own.
+        """
+        in_post = np.log(np.add(types, _LEAST_CHANCE))
         margins = self.word_model.margins(levelled(text)) * _WORD_MODEL_WEIGHT
-        kind = np.log(np.add(types, _LEAST_CHANCE)) + margins[: len(TYPES)]
-        category = self.transformer.head("category", core) + margins[len(TYPES) :]
+        lone_types, lone_categories = margins[: len(TYPES)], margins[len(TYPES) :]
+        second, best = np.sort(in_post + _LONE_WEIGHT * lone_types)[-2:]
+        if best - second < _SURE_LEAD:
+            lone_types, lone_categories = self.question_logits(text)
+        kind = in_post + _LONE_WEIGHT * lone_types
+        category = self.transformer.head("category", core) + _LONE_WEIGHT * lone_categories
         return TYPES[int(kind.argmax())], CATEGORIES[int(category[:-1].argmax())]  # it does ask
 
     def repeat_odds(self, earlier: Array, later: Array) -> float:

@@ -27,7 +27,7 @@ class Tagging:
     """What one CRF is to learn, and how."""
 
     labels: Sequence[str]
-    tags: Sequence[list[str]]  # for each sequence
+    tags: Sequence[list[str]]  # for each sequence, or for as many of the first
     l1: float
     l2: float
     iterations: int = 100  # CRFsuite's passes, at most
@@ -36,11 +36,12 @@ class Tagging:
 def train_crfs(
     sequences: Sequence[Features], sources: Sequence[str], taggings: Sequence[Tagging], path: Path
 ) -> None:
-    """Train CRFs on the same features, into one file. `sources` tells distinct posts apart.
+    """Train CRFs on the same features, into one file. `sources` tells distinct posts apart;
+    sequences past its end bring no features of their own.
 
     CRFsuite cannot stop and go on, so each finished CRF is a checkpoint.
     """
-    names = common_features(sequences, sources)
+    names = common_features(sequences[: len(sources)], sources)
     # By number, since CRFsuite reports its weights as text in which a name could be anything.
     numbers = {name: str(number) for number, name in enumerate(names)}
     numbered = [[[numbers[n] for n in item if n in numbers] for item in s] for s in sequences]
@@ -80,8 +81,9 @@ def _fit(numbered: Sequence[Features], features: int, tagging: Tagging) -> Weigh
     seen = {tag for row in tagging.tags for tag in row}
     if len(seen) < 2 or not features:
         raise InputError("too few labelled posts to learn from; give at least a few dozen")
+    tagged = numbered[: len(tagging.tags)]
     settings = {"c1": tagging.l1, "c2": tagging.l2, "max_iterations": tagging.iterations}
-    with fitted_crf(numbered, tagging.tags, all_possible_transitions=True, **settings) as crf:
+    with fitted_crf(tagged, tagging.tags, all_possible_transitions=True, **settings) as crf:
         by_state, by_transition = crf.state_features_, crf.transition_features_
     column = {label: index for index, label in enumerate(tagging.labels)}
     states = np.zeros((features, len(column)), np.float32)

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from sklearn.feature_extraction import DictVectorizer
@@ -13,7 +14,7 @@ from toikake.core.errors import InputError
 from toikake.core.manifest import Manifest
 from toikake.core.segments import TYPES
 from toikake.corpora.labelled import read_labelled
-from toikake.encoder.job import TrainingJob, copy_model
+from toikake.encoder.job import TrainingJob, copy_model, data_name
 from toikake.segmenter.evaluation.segments import f1_summary
 from toikake.segmenter.model.crf import Features, load_crfs
 from toikake.segmenter.model.cues import Cues, cues_of
@@ -32,13 +33,19 @@ from toikake.text.language import LANGUAGES
 _ROLE_L1, _TYPED_L1 = 0.1, 0.2  # these drop features; the typed CRF has more weights to store
 _TYPED_EASING = 5  # of the L2 penalty: each typed tag has far fewer examples than a role
 _ITERATIONS = 60  # bounds the time, which grows with the square of the tags
+# A better model's predictions are smoother than labels, and repay a closer fit.
+_PREDICTED_EASING, _PREDICTED_ITERATIONS = 2, 100
 _FEWEST_REPEATS = 100  # with fewer, the shipped weights serve better
 
 
-def train_segments(job: TrainingJob, tell: Callable[[str], None]) -> Manifest:
+def train_segments(
+    job: TrainingJob, tell: Callable[[str], None], predictions: Sequence[Path] = ()
+) -> Manifest:
+    """`predictions` are a better model's results. They teach only types, and add no feature."""
     job.begin()
     splitter = load_splitter()
     posts = gold_posts(read_labelled(job.files, job.texts), splitter)
+    predicted = gold_posts(read_labelled(predictions), splitter) if predictions else []
     dev = read_labelled(job.dev, job.texts) if job.dev else []
     languages = [lang for lang in LANGUAGES if any(post.lang == lang for post in posts)]
     if not languages:
@@ -50,26 +57,33 @@ def train_segments(job: TrainingJob, tell: Callable[[str], None]) -> Manifest:
         own = [post for post in posts if post.lang == lang]
         own_dev = [post for post in gold_posts(dev, splitter) if post.lang == lang]
         tell(f"training on {len(own):,} posts in {lang}")
-        settings[lang] = _train_tagger(job, own, own_dev)
+        settings[lang] = _train_tagger(job, own, [p for p in predicted if p.lang == lang], own_dev)
     labels = {"languages": languages, "types": list(TYPES), "roles": list(ROLES)}
-    manifest = job.describe(labels, settings)
+    manifest = job.describe(labels, settings, data=map(data_name, [*job.files, *predictions]))
     return job.finish(manifest, f1_summary(load_segmenter([job.draft], fast=True), dev))
 
 
 def _train_tagger(
-    job: TrainingJob, posts: Sequence[GoldPost], dev: Sequence[GoldPost]
+    job: TrainingJob,
+    posts: Sequence[GoldPost],
+    predicted: Sequence[GoldPost],
+    dev: Sequence[GoldPost],
 ) -> dict[str, Any]:
     """Write the CRFs of the posts' language, and return what was fitted beside them."""
     lang, rng = posts[0].lang, random.Random(job.seed)
     base = load_tagger(lang, job.base) if job.base else None
     posts = [varied(post, rng) for post in (*posts, *without_questions(posts, rng))]
-    features = [_features(post) for post in posts]
+    typed = [*posts, *predicted]
+    features = [_features(post) for post in typed]
     scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
-    tags = [to_tags(post.chunks, len(post.units)) for post in posts]
+    tags = [to_tags(post.chunks, len(post.units)) for post in typed]
     l2 = _penalty(posts)
+    easing, iterations = (
+        (_PREDICTED_EASING, _PREDICTED_ITERATIONS) if predicted else (1, _ITERATIONS)
+    )
     taggings = [
         Tagging(ROLES, [post.roles for post in posts], _ROLE_L1, l2, _ITERATIONS),
-        Tagging(TAGS, tags, _TYPED_L1, l2 / _TYPED_EASING, _ITERATIONS),
+        Tagging(TAGS, tags, _TYPED_L1, l2 / _TYPED_EASING / easing, iterations),
     ]
     path = job.draft / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)
@@ -77,7 +91,7 @@ def _train_tagger(
     calibration = fit_calibration(
         dev, lambda post: tagger.evidence([_features(post)])[0].places, (base or tagger).calibration
     )
-    repeats = _repeat_weights(posts, features, tagger)
+    repeats = _repeat_weights(posts, features[: len(posts)], tagger)
     repeats = repeats or dict((base or load_tagger(lang)).repeat_weights)
     return {"calibration": asdict(calibration), "repeats": repeats}
 

@@ -43,8 +43,8 @@ def test_the_recipes_are_calls_that_toikake_takes(task):
 @pytest.mark.parametrize("task", ["types", "relations", "search", "answers"])
 def test_a_recipe_names_the_backbone_of_the_shipped_model(task):
     stages = tomllib.loads((ROOT / "recipes" / f"{task}.toml").read_text())["stage"]
-    named = {stage["backbone"] for stage in stages if "backbone" in stage}
-    assert named == {read_manifest(shipped_model(task)).backbone.name}
+    *_teachers, last = (stage["backbone"] for stage in stages if "backbone" in stage)
+    assert last == read_manifest(shipped_model(task)).backbone.name
 
 
 def test_a_build_repeats_only_the_stages_that_changed(tmp_path, write, capfd):

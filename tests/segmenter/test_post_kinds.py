@@ -19,8 +19,6 @@ def test_what_is_not_the_authors_is_never_asked(fast):
 
 @pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
 @pytest.mark.parametrize("kind", sorted({case.kind for case in CASES}))
-def test_most_posts_of_each_kind_are_wholly_right(kind, fast, request):
-    if fast and kind == "mail":
-        request.applymarker(pytest.mark.xfail(reason="the CRF misses requests that only state"))
+def test_most_posts_of_each_kind_are_wholly_right(kind, fast):
     faults = [BENCHMARK["faults"](case, fast) for case in CASES if case.kind == kind]
     assert faults.count([]) >= 0.75 * len(faults), faults

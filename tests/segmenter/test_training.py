@@ -12,6 +12,7 @@ from toikake.corpora.labelled import read_labelled
 from toikake.segmenter.evaluation.boundaries import score_boundaries
 from toikake.segmenter.evaluation.segments import score_segments
 from toikake.segmenter.model.classifier import load_classifier
+from toikake.segmenter.model.crf import load_named
 from toikake.segmenter.model.sentences import load_splitter
 from toikake.segmenter.training.gold import gold_posts
 
@@ -54,6 +55,15 @@ def test_train_segments_is_seeded_and_replaces_the_shipped_model(command, site, 
     assert scores["segments"]["segment and type"]["f1"] == 1
     untouched = toikake.segment("空はなぜ青いのですか？", fast=True, models=tmp_path / "a")
     assert untouched.segments[0].type == "reason"
+
+
+def test_predictions_teach_types_and_add_no_features(command, site, write, tmp_path):
+    predicted = [labelled([f"Quote me for the {thing}, pronto."], {0: "name"}) for thing in THINGS]
+    options = ["--predictions", write(predicted * 20, "predicted.jsonl"), "-o", tmp_path / "m"]
+    assert command("train", "segments", site, *options)[0] == 0
+    found = toikake.segment("Quote me for the fan, pronto.", fast=True, models=tmp_path / "m")
+    assert [segment.type for segment in found.segments] == ["name"]
+    assert not any("pronto" in name for name in load_named(tmp_path / "m" / "en.safetensors")[0])
 
 
 def test_an_adapted_crf_learns_the_site_and_keeps_what_it_knew(command, site, tmp_path):

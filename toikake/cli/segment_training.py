@@ -46,13 +46,17 @@ def train_segments(
     dev: DevOption = None,
     texts: TextsOption = None,
     base: BaseOption = None,
+    predictions: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Results of `segment` to learn types from. Repeatable."),
+    ] = None,
     seed: SeedOption = 0,
 ) -> None:
     """Train the CRF on posts with `segments`. A stopped training goes on when repeated."""
     from toikake.segmenter.training.segments import train_segments as train
 
     job = TrainingJob("segments", output, files, dev or (), texts or (), base, seed)
-    run_training(job, partial(train, tell=say))
+    run_training(job, partial(train, tell=say, predictions=predictions or ()))
 
 
 def train_types(

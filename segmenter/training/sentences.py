@@ -25,6 +25,7 @@ _WRAPPED_SHARE = 0.1  # hard-wrapped, as mail is
 _UNPUNCTUATED_SHARE = 0.05  # with line breaks for marks
 _LOWER_CASE_SHARE = 0.6  # of those
 _WRAP_WIDTHS = (30, 80)
+_MARKED_LINE = re.compile(r"^(.{18,42}[かすたん])[。？]\n?", re.MULTILINE)
 _L1, _L2 = 0.1, 0.6  # L1 drops features, to keep the file small; L2 keeps rare ones from deciding
 _ITERATIONS = 150  # more than for segments, as a pass over gaps is cheap
 
@@ -67,6 +68,8 @@ def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tup
     yield text, starts
     if lang == "ja" and rng.random() < _WRAPPED_SHARE:
         yield _wrapped(text, starts, rng.randrange(*_WRAP_WIDTHS) // 2 + 5)
+    if lang == "ja" and rng.random() < _WRAPPED_SHARE:
+        yield from _ending_at_the_margin(text, starts, rng)
     if lang == "en" and rng.random() < _WRAPPED_SHARE:
         width = rng.randrange(*_WRAP_WIDTHS)
         yield re.sub(rf"([^\n]{{{width},}}?) ", "\\1\n", text), starts
@@ -77,6 +80,18 @@ def _versions(post: LabelledPost, lang: str, rng: random.Random) -> Iterator[tup
             if text[max(0, start - 2) : start] in (". ", "? ", ".\n"):
                 characters[start - 2 : start] = " \n"
         yield "".join(characters), starts
+
+
+def _ending_at_the_margin(
+    text: str, starts: set[int], rng: random.Random
+) -> Iterator[tuple[str, set[int]]]:
+    """Wrapped so that a sentence, without its mark, fills a line. That break is no mere wrap."""
+    lines = [line for line in _MARKED_LINE.finditer(text) if line.end() in starts]
+    if lines:
+        line = rng.choice(lines)
+        mark, cut = line.end(1), line.end() - line.end(1) - 1
+        moved = {start - cut * (start > mark) for start in starts}
+        yield _wrapped(f"{text[:mark]}\n{text[line.end() :]}", moved, len(line[1]))
 
 
 def _wrapped(text: str, starts: set[int], width: int) -> tuple[str, set[int]]:

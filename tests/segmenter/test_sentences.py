@@ -140,3 +140,13 @@ def test_language(title, body, lang):
 def test_runs_of_emoji_do_not_make_the_patterns_backtrack():
     text = ("あ" + "😢" * 30 + "漢\n") * 300
     assert "".join(split(text, "ja")).count("漢") == 300
+
+
+def test_a_question_without_its_mark_ends_though_it_fills_a_line():
+    lines = [
+        "来週、第一志望の会社の最終面接があります。",
+        "案内に「私服でお越しください」と\n書いてあったのですが、スーツで行くと失礼でしょうか",
+        "それと、お礼のメールはいつまでに送ればいいですか？",
+    ]
+    text = "\n".join(lines)
+    assert [text[start:end] for start, end in load_splitter().split(text, "ja")] == lines

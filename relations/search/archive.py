@@ -50,6 +50,7 @@ class Weighed:
     post: Mapping[str, float]  # TF-IDF of length 1
     thread: Mapping[str, float]  # the same with the replies
     whitened: Array
+    situated: Array  # centred
     grams: tuple[frozenset[str], ...]  # of each question's characters
 
 
@@ -83,7 +84,8 @@ class Archive:
             thread = _tf_idf(Counter(profile.terms) + Counter(profile.reply_terms), rarity)
         grams = tuple(_character_grams(question.text) for question in profile.questions)
         whitened = unit_rows((profile.vectors - self._centre) @ self._whitening)
-        return Weighed(key, profile, rarity, post, thread, whitened, grams)
+        situated = unit_rows(profile.situated() - self._centre)
+        return Weighed(key, profile, rarity, post, thread, whitened, situated, grams)
 
     def near(self, vector: Array, terms: Iterable[str], count: int, own: int) -> Neighbourhood:
         """The `count` best posts by vector and as many by BM25, but for the post `own`."""

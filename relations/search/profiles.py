@@ -47,6 +47,13 @@ class Profile:
         asks = {q.asks for q in self.questions if text in q.text or q.text in text}
         return [index for index, question in enumerate(self.questions) if question.asks in asks]
 
+    def situated(self) -> Array:
+        """For each question, a vector of all its wordings and as much of its post."""
+        asks = np.array([question.asks for question in self.questions], int)
+        sums = np.zeros_like(self.vectors)
+        np.add.at(sums, asks, self.vectors[:POST])
+        return unit_rows(sums[asks] / np.bincount(asks)[asks, None] + self.vectors[POST])
+
     def packed(self) -> tuple[str, bytes]:
         words = [list(map(astuple, self.questions)), self.question_terms]
         text = json.dumps([*words, self.terms, self.reply_terms, self.digest], ensure_ascii=False)

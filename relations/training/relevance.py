@@ -50,7 +50,7 @@ from toikake.text.language import detect_language
 
 # What a query of each kind weighs, for each use and network. Those made of pairs meet far more
 # lookalikes than users do, but they alone tell an equivalent question from a wider or a narrower.
-_IN_A_COLLECTION = {"whole": 0.3, "pairs": 1.0, "collection": 1.0}
+_IN_A_COLLECTION = {"whole": 0.3, "pairs": 1.0, "strewn": 1.0, "collection": 2.0}
 _WEIGHTS = {
     SEARCH: {
         PROMISE: {"whole": 1.0, "thinned": 0.7, "pairs": 0.2},
@@ -89,7 +89,10 @@ def learn_relevance(
     posts = [as_post(fields) for fields in known.values() if "body" in fields]
     archives = list(_archives(job.files, known, searcher, rng))
     archived = [
-        post for archive, kind in archives if kind != "collection" for post in archive.posts
+        post
+        for archive, kind in archives
+        if kind in _WEIGHTS[SEARCH][PROMISE]
+        for post in archive.posts
     ]
     at_large = rng.sample(posts, min(_BACKGROUND_POSTS, len(posts))) or archived
     background = describe_background(at_large, (profile(post).vectors[POST] for post in archived))
@@ -179,7 +182,7 @@ def _archives(
         pairs = [
             pair for pair in all_pairs if number % 2 and detect_language(pair.reference) == lang
         ]
-        yield joined([archive, *archives_of_pairs(pairs, rng)]), "collection"
+        yield joined([archive, *archives_of_pairs(pairs, rng)]), "strewn" if pairs else "collection"
 
 
 def _unseen_pairs(path: Path, searcher: Searcher) -> list[Pair]:

@@ -33,3 +33,26 @@ def test_an_answer_reaches_to_the_next_answer_and_leaves_out_courtesies():
     outline = outline_of(text, load_splitter())
     assert standalone_answer(outline, first, [first, second]) == " ".join(parts[1:4])
     assert standalone_answer(outline, second, [first, second]) == parts[4]
+
+
+@pytest.mark.parametrize(
+    ("post", "is_kept"),
+    [
+        ("この花の名前は何ですか？", False),
+        ("庭で見つけました。添付の画像の虫は害虫ですか？", False),
+        ("What is this plant?", False),
+        ("Which part is broken in the attached photo?", False),
+        ("この時期に植えられる野菜は何ですか？", True),
+        ("画像を圧縮する方法を教えてください。", True),
+        ("鍋を焦がしました。これは重曹で落ちますか？", True),
+        ("How do I resize a photo?", True),
+    ],
+)
+def test_a_question_about_something_unseen_makes_no_entry(post, is_kept):
+    assert len(toikake.faq([post, post])) == is_kept
+
+
+def test_conditions_that_follow_a_question_come_with_it():
+    lines = ["おすすめの掃除機を教えてください。", "予算は二万円で、部屋は畳です。"]
+    post = toikake.segment("\n".join([*lines, "よろしくお願いします。"]))
+    assert standalone_wording(post, post.segments[0]).splitlines() == lines

@@ -83,11 +83,12 @@ class PairChoice:
 
     def wants(self, asking: Asking) -> bool:
         categories = self.categories or set(CATEGORIES) - {NOT_A_QUESTION}
-        return asking.type in (self.types or TYPES) and asking.category in categories
+        fits = asking.type in (self.types or TYPES) and asking.category in categories
+        return fits and not asking.is_obscure
 
 
 def collect_pairs(gatherer: Gatherer, choice: PairChoice, posts: list[Post]) -> list[Collected]:
-    """Each post's notes count its questions, and hold its pairs."""
+    """Each post's notes count its questions and the obscure ones, and hold its pairs."""
     collected = []
     for gathered in gatherer.gather(posts):
         askings = [asking for asking in gathered.askings if asking.segment is not None]
@@ -95,7 +96,8 @@ def collect_pairs(gatherer: Gatherer, choice: PairChoice, posts: list[Post]) -> 
             pairs = _answered(askings, gathered.post, gatherer, choice)
         except RecordError as error:
             raise RecordError(f"post {gathered.post.id}: {error}") from error
-        notes = len(askings), [(astuple(asking), astuple(answer)) for asking, answer in pairs]
+        counts = len(askings), sum(asking.is_obscure for asking in askings)
+        notes = counts, [(astuple(asking), astuple(answer)) for asking, answer in pairs]
         collected.append(Collected(gathered.post, gathered.profile if pairs else None, notes))
     return collected
 

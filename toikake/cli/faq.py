@@ -42,6 +42,7 @@ _ENTRY = Shape(
 )
 # One row for each entry, so its members go into `extra`.
 _ROW = Shape({name: column for name, column in _ENTRY.columns.items() if name != "members"})
+OBSCURE = "left out, about a picture or the like"
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 
 
@@ -67,7 +68,9 @@ class GatherStep(Step):
         return partial(collect_questions, gatherer.loaded())
 
     def count(self, result: "Collected") -> Mapping[str, int]:
-        return {"questions": len(result.notes), "too bare to match": not result.notes}
+        asked = len({q.asks for q in result.profile.questions}) if result.profile else 0
+        obscure = asked - len(result.notes)
+        return {"questions": asked, "too bare to match": not asked, OBSCURE: obscure}
 
 
 @with_run_options()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from toikake.cli.faq import GatherStep
+from toikake.cli.faq import OBSCURE, GatherStep
 from toikake.cli.options import DeviceOption, LangOption, ModelsOption, with_run_options
 from toikake.cli.profiling import collected, comparing
 from toikake.core.models import model_folders
@@ -53,10 +53,11 @@ class PairStep(GatherStep):
         return partial(collect_pairs, gatherer.loaded(), self.choice)
 
     def count(self, result: "Collected") -> Mapping[str, int]:
-        questions, pairs = result.notes
+        (questions, obscure), pairs = result.notes
         return {
             "questions": questions,
-            "with no answer of their own, or filtered out": questions - len(pairs),
+            "with no answer of their own, or filtered out": questions - obscure - len(pairs),
+            OBSCURE: obscure,
         }
 
 

@@ -14,7 +14,6 @@ from toikake.encoder.embedding import unit_rows
 from toikake.encoder.int8 import Array
 from toikake.relations.search.archive import Background, whitening
 from toikake.relations.search.collection import Collection
-from toikake.relations.search.profiles import POST
 
 _SAMPLE = 5_000  # questions, from which the spread of the vectors is taken
 _DAMPING = 0.02  # milder than in search, as the widest directions are the frequent questions
@@ -22,13 +21,14 @@ _KEPT = 20_000  # questions whose words are in memory
 
 
 def notes_of(gathered: Gathered) -> list[Any]:
-    """A question's vector is of all its wordings, and as much of its post, for the subject."""
-    profile, notes = gathered.profile, []
-    for asking in gathered.askings:
-        rows = [row for row, own in enumerate(profile.questions) if own.asks == asking.asks]
-        vector = unit_rows(profile.vectors[rows].mean(axis=0) + profile.vectors[POST])
-        notes.append((astuple(asking), vector.astype(np.float16).tobytes().hex()))
-    return notes
+    """Each question that a reader can follow, with its vector."""
+    profile = gathered.profile
+    vectors = {q.asks: row for q, row in zip(profile.questions, profile.situated(), strict=True)}
+    return [
+        (astuple(asking), vectors[asking.asks].astype(np.float16).tobytes().hex())
+        for asking in gathered.askings
+        if not asking.is_obscure
+    ]
 
 
 class Asked:
@@ -62,9 +62,9 @@ class Asked:
         """Whitened, and of length 1."""
         return self.rows[list(indexes)].astype(np.float32)
 
-    def index(self, position: int, asks: int) -> int:
-        first = int(np.searchsorted(self.posts, position))
-        return next(index for index in range(first, len(self)) if self._asks[index] == asks)
+    def index(self, position: int, asks: int) -> int | None:
+        own = range(*np.searchsorted(self.posts, [position, position + 1]).tolist())
+        return next((index for index in own if self._asks[index] == asks), None)
 
     def post(self, index: int) -> Post:
         return self._collection.post(int(self.posts[index]))

@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toikake.api.answering import Answer, Answerer
-from toikake.api.digest.standalone import standalone_answer, standalone_wording, stands_alone
+from toikake.api.digest.standalone import (
+    leans_on_unseen,
+    standalone_answer,
+    standalone_wording,
+    stands_alone,
+)
 from toikake.core.models import Device
 from toikake.core.post import Post, post_source
 from toikake.core.segments import Segment, SegmentedPost
@@ -36,6 +41,11 @@ class Asking:
     type: str | None = None
     category: str | None = None
     score: float | None = None
+
+    @property
+    def is_obscure(self) -> bool:
+        """Whether no reader could tell what it asks, as with "What is this flower?"."""
+        return leans_on_unseen(self.question)
 
     @property
     def heading(self) -> str:

@@ -7,7 +7,7 @@ other questions are grouped by their judged pairs, as in `duplicates`.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise, repeat
 from statistics import fmean
 
 import numpy as np
@@ -24,8 +24,9 @@ from toikake.relations.search.questions import with_context
 from toikake.text.asking import QUESTION_MARKS, asks
 
 _CROWD = 8  # posts
-_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.2  # with its heading: the mean cosine, and entailment
-_SAME = 0.35  # the score from which two questions share an entry
+_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.35  # the mean cosine with its heading, and entailment
+# Two posts are weaker evidence, and a wrong member does an entry more harm than a missing one.
+_PAIR_ALIKE, _PAIR_SAME = 0.7, 0.2  # the cosine, and the score as duplicates
 _HEADING_BYTES = 130  # about a line
 
 Group = list[int]  # a question of each of its posts, the heading first
@@ -52,13 +53,14 @@ class Grouper:
         yield from ([index] for index in map(int, by_interest) if index not in taken)
 
     def relate(self, reference: int, input: int) -> Relation:
-        texts = (with_context(self.asked[index].text, [], []) for index in (reference, input))
+        """Each is read with the context that it needs, as "Is it safe?" alone matches too much."""
+        texts = (_compared(self.asked[index]) for index in (reference, input))
         return self.classifier.relate(*texts)
 
     def _crowds(self) -> Iterator[Group]:
         if len(self.asked) < _CROWD:
             return iter(())
-        labels = alike_groups(self.asked.rows, (_ending(one.question) for one in self.asked))
+        labels = alike_groups(self.asked.rows, map(_compared, self.asked))
         order = np.argsort(labels, kind="stable")
         [large] = np.nonzero(np.bincount(labels) >= _CROWD)
         starts, ends = (np.searchsorted(labels[order], large, side) for side in ("left", "right"))
@@ -70,14 +72,18 @@ class Grouper:
         vectors = self.asked.vectors(group)
         if len(group) < _CROWD or (vectors[1:] @ vectors[0]).mean() < _CROWD_ALIKE:
             return False
+        # A wide heading covers a whole subject, so the members must also agree with one another.
         sample = others[:: len(group) // _CROWD]
-        return fmean(self.relate(head, other).entailment for other in sample) >= _CROWD_AGREES
+        pairs = [*zip(repeat(head), sample), *pairwise(sample)]
+        return fmean(self.relate(*pair).entailment for pair in pairs) >= _CROWD_AGREES
 
     def _stars(self, taken: set[int]) -> Iterable[list[int]]:
         same: dict[tuple[int], list[tuple[int]]] = defaultdict(list)
-        for pair in self.find_duplicates().cut(_SAME).pairs():
+        for pair in self.find_duplicates().cut(_PAIR_SAME).pairs():
             a, b = (self.asked.index(*one.place) for one in (pair.a, pair.b))
-            if taken.isdisjoint([a, b]):
+            if a is None or b is None:
+                continue
+            if taken.isdisjoint([a, b]) and np.dot(*self.asked.vectors([a, b])) >= _PAIR_ALIKE:
                 same[a,].append((b,))
                 same[b,].append((a,))
         return ([key[0] for key in (head, *rest)] for head, rest in star_clusters(same))
@@ -96,9 +102,10 @@ class Grouper:
         return list(nearest.values())
 
 
-def _ending(question: str) -> str:
-    *context, last = question.split("\n")
-    return with_context(last, context, [])
+def _compared(asking: Asking) -> str:
+    """The question with as much of its context as goes into one comparison."""
+    before, _, after = asking.question.partition(asking.text)
+    return with_context(asking.text, before.splitlines(), after.strip().splitlines())
 
 
 def _clarity(asking: Asking) -> float:

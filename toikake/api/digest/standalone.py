@@ -23,6 +23,17 @@ _POINTING = re.compile(
     r"|^(?:また|あと|それ|ちなみに|でも|では|もし|ただ)"
     r"|[こそあ](?:れ|の|ちら|んな|ういう|ういった)|上記|下記|以下|他に|ほかに"
 )
+_POINTING_ON = re.compile(r"\b(?:following|below)\b|次の|下記|以下の")
+# What no words of the post can supply: a picture, or the "this" with which a post opens.
+_UNSEEN = re.compile(
+    r"\b(?:this|these|attached|following|in the|see(?: the)?) "
+    r"(?:pic(?:ture)?|photo|image|screenshot|video)s?\b(?! (?:is|are|was|were) )"
+    r"|^(?:what|who|where)(?:'s| is| are) (?:this|these)(?: \w+){0,2}\W*$"
+    r"|(?:この|こちらの|[上下]の)(?:画像|写真|動画|図)|添付(?:の|画像|写真|した[画写])"
+    r"|(?:画像|写真)の(?:よう|もの|[人男女花虫服問])"
+    r"|^(?:\W*至急\S{0,10}\s)?\W*(?:こ[のれ]|こちら)(?!前|間|度|たび|頃|ごろ|時期|[春夏秋冬]|世|先|から|まで)"
+    r"[^\n]{0,40}$"
+)
 _COURTESY = re.compile(
     r"^\W*(?:hi|hello|hey|dear|thanks|thank you|cheers|good luck|welcome to|same \w* ?here"
     r"|(?:i )?hope (?:this|that|it))\b.{0,25}$"
@@ -34,6 +45,11 @@ _COURTESY = re.compile(
 def stands_alone(text: str) -> bool:
     """Whether, by its words, it names a subject and points at nothing outside itself."""
     return names_a_subject(text) and not _POINTING.search(normalise(text))
+
+
+def leans_on_unseen(wording: str) -> bool:
+    """Whether a `standalone_wording` is about a picture or the like, which is not with it."""
+    return _UNSEEN.search(normalise(wording)) is not None
 
 
 def standalone_wording(segmented: SegmentedPost, segment: Segment) -> str:
@@ -60,8 +76,11 @@ def standalone_wording(segmented: SegmentedPost, segment: Segment) -> str:
     asked = {one.core_text.strip() for one in segmented.segments} - set(rest[-1:] * points)
     nearest = _fitting([sentence for sentence in reversed(rest) if sentence not in asked])[::-1]
     later: Sequence[str] = ()
-    if not (title or earlier or is_alone):
-        later = _fitting(_sentences(segmented, len(body), segment.end))
+    # In Japanese, the conditions often follow a question that opens its post.
+    is_bare = not (title or earlier) and (segmented.lang == "ja" or not is_alone)
+    if is_bare or _POINTING_ON.search(normalise(segment.text)):
+        following = _sentences(segmented, len(body), segment.end)
+        later = _fitting(list(takewhile(lambda sentence: sentence not in asked, following)))
     return _joined([title, *opening, *nearest, segment.text, *later])
 
 
@@ -100,7 +119,9 @@ def _sentences(segmented: SegmentedPost, end: int, start: int = 0) -> list[str]:
     body = own_words(segmented.post.body, keep_code=True)
     spans = (s for s in segmented.sentences if s.field == "body" and start <= s.start < end)
     texts = (body[span.start : span.end].strip() for span in spans)
-    return [t for t in texts if names_a_subject(t) and not _is_courtesy(t)]
+    return [
+        t for t in texts if any(map(str.isalpha, t)) and names_a_subject(t) and not _is_courtesy(t)
+    ]
 
 
 def _fitting(sentences: Sequence[str]) -> Sequence[str]:

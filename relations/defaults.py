@@ -2,7 +2,7 @@
 
 FOUND = 0.5  # the relevance from which a match is more likely right than not
 NEARLY_CERTAIN = 0.9  # the score from which `--unique` drops a post
-THRESHOLD = 0.35  # the score from which a pair is reported; lower gains no F1 to speak of
+THRESHOLD = 0.3  # the score from which a pair is reported; lower gains no F1 to speak of
 MATCHES = 5  # that a search gives
 # Posts fetched for a question by vector, and as many by words. A duplicate is near the top, while
 # the answer to a loosely worded query may not be.

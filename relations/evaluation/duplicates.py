@@ -13,7 +13,7 @@ from toikake.relations.search.linking import Thoroughness
 from toikake.relations.search.searcher import Searcher
 from toikake.text.normal import plain
 
-THRESHOLDS = sorted({0.2, 0.5, 0.7, THRESHOLD, NEARLY_CERTAIN})
+THRESHOLDS = sorted({0.2, 0.4, 0.5, 0.7, THRESHOLD, NEARLY_CERTAIN})
 
 
 def duplicate_scores(pairs: Sequence[Pair], searcher: Searcher) -> Table:

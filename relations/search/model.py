@@ -81,7 +81,8 @@ class RelevanceModel:
         # The network knows the archive and the rest of the posts, and the SVM is better at
         # rewordings. On dev, their mean finds more than a regression over the two does.
         by_svm = _log_odds(np.min([verdict.scores[EQUIVALENT] for verdict in verdicts]))
-        both = np.array([row[-1], (self.log_odds(EQUIVALENCE, row) + by_svm) / 2], float)
+        same = (self.log_odds(EQUIVALENCE, row) + by_svm) / 2
+        both = np.array([row[-1], min(same, row[-1])], float)  # what asks the same is relevant
         return Judgement(*_probability(both).round(4).tolist())
 
     def relevances(self, judged: Sequence[tuple[Candidate, Verdicts]]) -> list[float]:

@@ -50,7 +50,7 @@ from toikake.text.language import detect_language
 
 # What a query of each kind weighs, for each use and network. Those made of pairs meet far more
 # lookalikes than users do, but they alone tell an equivalent question from a wider or a narrower.
-_IN_A_COLLECTION = {"whole": 0.3, "pairs": 1.0, "strewn": 1.0, "collection": 2.0}
+_IN_A_COLLECTION = {"whole": 0.3, "pairs": 1.0, "strewn": 1.0, "collection": 2.0, "few": 0.5}
 _WEIGHTS = {
     SEARCH: {
         PROMISE: {"whole": 1.0, "thinned": 0.7, "pairs": 0.2},
@@ -59,6 +59,7 @@ _WEIGHTS = {
     COLLECTION: dict.fromkeys([PROMISE, RELEVANCE, EQUIVALENCE], _IN_A_COLLECTION),
 }
 _THINNINGS = (0.1, 0.3, 0.6)  # the share of posts that is kept
+_FEW = (2, 3, 5, 8, 15, 40) * 5  # posts; in so few, even a stranger is the nearest
 _DRAWS = 2  # of archives from each file of pairs
 _BACKGROUND_POSTS = 15_000
 # Candidates under this promise teach the second step little, so they are not judged.
@@ -183,6 +184,8 @@ def _archives(
             pair for pair in all_pairs if number % 2 and detect_language(pair.reference) == lang
         ]
         yield joined([archive, *archives_of_pairs(pairs, rng)]), "strewn" if pairs else "collection"
+        for size in _FEW:
+            yield thinned(archive, size / len(archive.posts), rng), "few"
 
 
 def _unseen_pairs(path: Path, searcher: Searcher) -> list[Pair]:

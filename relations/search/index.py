@@ -11,6 +11,7 @@ from toikake.core.forks import PerProcess
 from toikake.core.models import Device, Models, model_folders, model_name
 from toikake.core.post import Post, PostLike, as_post, numbered_posts, text_field
 from toikake.core.records import Fields
+from toikake.core.segments import SegmentedPost
 from toikake.core.threads import batches
 from toikake.relations.defaults import MATCHES, SEARCH_NEIGHBOURS
 from toikake.relations.pairs import check_question
@@ -119,7 +120,7 @@ class Index:
 
     def find(
         self,
-        asked: Post | str,
+        asked: Post | SegmentedPost | str,
         limit: int,
         neighbours: int = SEARCH_NEIGHBOURS,
         each: Sequence[str] | None = None,

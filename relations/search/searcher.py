@@ -7,6 +7,7 @@ from pathlib import Path
 
 from toikake.core.models import Device, find_model
 from toikake.core.post import Post
+from toikake.core.segments import SegmentedPost
 from toikake.core.threads import in_batches
 from toikake.relations import labels
 from toikake.relations.model.classifier import RelationModel, load_relation_model
@@ -49,10 +50,12 @@ class Searcher:
         self.profile(Post())
         return self
 
-    def profile(self, asked: Post | str, lang: str | None = None) -> Profile:
-        """Text is one question, as it stands."""
+    def profile(self, asked: Post | SegmentedPost | str, lang: str | None = None) -> Profile:
+        """Text is one question, as it stands. A segmented post is a query, without its replies."""
         if isinstance(asked, str):
             return profile_post(Post(body=asked), [lone_question(asked)], self.embedder)
+        if isinstance(asked, SegmentedPost):
+            return profile_segmented(asked, self.embedder, replies=False)
         return self.profile_all([asked], lang)[0]
 
     def profile_all(

@@ -35,8 +35,10 @@ class Service:
         """Rank the indexed posts for a question, a post or a few keywords."""
         asked = asked_in({"question": record.get("title"), **record})
         if isinstance(asked, Post):
-            self._check_questions(asked)
-        return add_results(record, self.index.search(asked, _limit(record)).to_dict())
+            matches = self.index.find(_few_questions(self._segmented(asked)), _limit(record))[0]
+        else:
+            matches = self.index.search(asked, _limit(record))
+        return add_results(record, matches.to_dict())
 
     def ask(self, record: Fields) -> Fields:
         """Find a post's questions, and the earlier threads for each."""
@@ -44,9 +46,9 @@ class Service:
         segmented = _few_questions(self._segmented(post))
         result = segmented.to_dict()
         if not segmented.segments:  # keywords, or a report that asks nothing
-            return add_results(result, _threads(self.index.find(post, limit)[0]))
+            return add_results(result, _threads(self.index.find(segmented, limit)[0]))
         texts = [segment.text for segment in segmented.segments]
-        each = self.index.find(post, limit, each=texts)
+        each = self.index.find(segmented, limit, each=texts)
         for segment, matches in zip(result["segments"], each, strict=True):
             segment.update(_threads(matches))
         return result

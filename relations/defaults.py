@@ -7,7 +7,7 @@ MATCHES = 5  # that a search gives
 # Posts fetched for a question by vector, and as many by words. A duplicate is near the top, while
 # the answer to a loosely worded query may not be.
 NEIGHBOURS, SEARCH_NEIGHBOURS = 6, 20
-EFFORT = 0.1  # how many long shots are judged, for each question
+EFFORT = 0.03  # how many long shots are judged, for each question
 EPOCHS = 2
 TUNING_PAIRS = 4_000  # that `index tune` shows: about two minutes of one core
 FAQ_ENTRIES = 50

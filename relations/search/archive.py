@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,21 @@ from toikake.text.normal import plain
 # large as well.
 _POSTS_AT_LARGE = 30
 _CROWD = 30  # the neighbour whose cosine tells how crowded a question's surroundings are
-_QUERY_TERMS, _POSTINGS = 24, 3_000  # BM25 reads the rarest terms, so its time is bounded
+_QUERY_TERMS = 24
 _SAMPLE = 2_000  # posts, from which the spread of the vectors is taken
 _DAMPING = 0.003  # about four times the mean variance, so that only the widest directions shrink
 _KEPT_POSTS, _KEPT_TERMS = 5_000, 500_000
+
+
+class Reach(NamedTuple):
+    """How far candidates are looked for."""
+
+    postings: int  # BM25 reads the rarest terms, up to so many posts' worth
+    expansion: int  # how many of the graph's nodes a search keeps in view; it sets the recall
+
+
+# The answer to a loose query may lie anywhere. A duplicate is near, or shares a rare name.
+FAR, NEAR = Reach(3_000, 96), Reach(200, 40)
 
 
 @dataclass(frozen=True)
@@ -63,12 +75,12 @@ class Neighbourhood:
 class Archive:
     """Make and use it within transactions for which it `is_current`."""
 
-    def __init__(self, store: Store, background: Background, postings: int = _POSTINGS) -> None:
-        self._postings = postings
+    def __init__(self, store: Store, background: Background, reach: Reach = FAR) -> None:
+        self._postings = reach.postings
         self._revision = store.fact("revision")
         self.size: int = store.fact("posts", 0)
         self.background = background
-        self._store, self._finder = store, VectorFinder(store)
+        self._store, self._finder = store, VectorFinder(store, reach.expansion)
         self._centre, self._whitening = whitening(store.sample_vectors(_SAMPLE), background)
         self._terms: dict[str, tuple[int, float]] = {}  # in how many posts, and the IDF
         self.post = lru_cache(_KEPT_POSTS)(lambda key: self.weigh(store.profile(key), key))

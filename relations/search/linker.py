@@ -13,15 +13,12 @@ import numpy as np
 from toikake.relations.defaults import FOUND
 from toikake.relations.labels import ENTAILING
 from toikake.relations.model.verdict import Relation
-from toikake.relations.search.archive import Archive
+from toikake.relations.search.archive import NEAR, Archive
 from toikake.relations.search.model import Judgement
 from toikake.relations.search.ranking import as_candidate, find_candidates
 from toikake.relations.search.searcher import Searcher
 from toikake.relations.search.signals import Rivals
 from toikake.relations.search.store import Store
-
-# Among posts that were found by their vectors, words add only those with a rare name in common.
-POSTINGS = 200
 
 _HOPELESS = 0.005  # under this promise, the classifier's verdict cannot lift a pair to be reported
 _RULED_OUT = 0.02  # a judged pair of less relevance is not kept
@@ -96,4 +93,4 @@ class Linker:
 
     @cached_property
     def _archive(self) -> Archive:
-        return Archive(self._store, self._scorer.background, POSTINGS)
+        return Archive(self._store, self._scorer.background, NEAR)

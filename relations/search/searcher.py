@@ -63,7 +63,7 @@ class Searcher:
     ) -> list[Profile]:
         """Faster than one by one, as each model stays in the processor's cache."""
         segmenter = shared_segmenter(self.models, False, self.device, self.threads)
-        segmented = segmenter.segment_all(posts, lang)
+        segmented = replace(segmenter, spans_only=True).segment_all(posts, lang)
         return [profile_segmented(one, self.embedder, replies) for one in segmented]
 
     def profiled(

@@ -26,7 +26,7 @@ GRAPH_FILES = "vectors*.usearch"
 _ROW_BITS = 20  # a vector's key is its post's, and then its row
 _LAG = 1_000  # posts that are searched one by one, before writing the graph anew is worth it
 _STALE = 0.2  # the share of removed posts from which the graph is built again
-_EXPANSION = 96  # how many nodes a search keeps in view; it sets the recall
+
 
 Keys = NDArray[np.uint64]
 
@@ -71,9 +71,9 @@ def drop_graph(store: Store) -> None:
 class VectorFinder:
     """Finds the stored vectors nearest to one, in one revision of the store."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, expansion: int) -> None:
         self._store = store
-        self._graph = _open_graph(store, view=True)
+        self._graph = _open_graph(store, view=True, expansion=expansion)
         self._has_stale = bool(store.fact("removed"))
         reach = 0 if self._graph is None else store.fact("graph reach")
         self._recent = [(k, v.astype(np.float32)) for k, v in _vectors_after(store, reach)]
@@ -102,13 +102,13 @@ class VectorFinder:
         return []
 
 
-def _open_graph(store: Store, view: bool) -> Graph | None:
+def _open_graph(store: Store, view: bool, expansion: int | None = None) -> Graph | None:
     """None if there is none, or it is damaged. A view is read-only, and opens at once."""
     try:
         # Through memory, as usearch cannot open a path outside ASCII on Windows.
         with (store.folder / store.fact("graph", GRAPH_FILES)).open("rb") as file:
             mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        graph = Graph.restore(mapped, view=view, expansion_search=_EXPANSION)
+        graph = Graph.restore(mapped, view=view, expansion_search=expansion)
     except (OSError, RuntimeError, ValueError):
         return None
     if graph is not None and view:

@@ -10,8 +10,7 @@ from toikake.core.post import Post
 from toikake.encoder.int8 import Array
 from toikake.relations.defaults import NEIGHBOURS, SEARCH_NEIGHBOURS
 from toikake.relations.query_files import LabelledArchive
-from toikake.relations.search.archive import Archive, Background
-from toikake.relations.search.linker import POSTINGS
+from toikake.relations.search.archive import FAR, NEAR, Archive, Background
 from toikake.relations.search.matches import question_candidates
 from toikake.relations.search.model import SEARCH
 from toikake.relations.search.profiles import Profile
@@ -40,14 +39,12 @@ def search_archive(
     use: str,
 ) -> Iterator[Searched]:
     """With as many candidates as that `use` of the networks fetches."""
-    neighbours = SEARCH_NEIGHBOURS if use == SEARCH else NEIGHBOURS
+    neighbours, reach = (SEARCH_NEIGHBOURS, FAR) if use == SEARCH else (NEIGHBOURS, NEAR)
     with scratch_store() as store, store.transaction(write=True):
         for post in labelled.posts:
             store.insert(str(post.id), "", "", profile(post))
         keys = {str(post.id): key for key, post in enumerate(labelled.posts, 1)}
-        archive = (
-            Archive(store, background) if use == SEARCH else Archive(store, background, POSTINGS)
-        )
+        archive = Archive(store, background, reach)
         for query in labelled.queries:
             asker = profile(query.asked)
             found = question_candidates(archive, asker, neighbours, keys.get(query.own or "", 0))

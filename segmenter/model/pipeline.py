@@ -15,7 +15,7 @@ from toikake.segmenter.model.features import post_features
 from toikake.segmenter.model.layout import lay_out
 from toikake.segmenter.model.repeats import find_repeats, log_odds, pair_features, segment_cues
 from toikake.segmenter.model.sentences import Splitter, load_splitter
-from toikake.segmenter.model.spans import SpanCandidate, candidates, choose
+from toikake.segmenter.model.spans import Place, SpanCandidate, candidates, choose
 from toikake.segmenter.model.tagger import Evidence, Tagger, blend_evidence, load_tagger
 from toikake.segmenter.model.units import Unit, post_units
 from toikake.text.language import LANGUAGES
@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
 # The transformer's share in each decision; the rest is the CRF's. It has most say on types, which
 # turn on meaning, and least on repeats, which turn on shared words.
 _PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.55, 0.7, 0.4
+_SURE = 0.85  # of a sentence's place
 
 
 class Analysis(NamedTuple):
@@ -42,6 +43,9 @@ class Segmenter:
     splitter: Splitter
     taggers: Mapping[str, Tagger]
     classifier: "Classifier | None" = None
+    # For a caller who needs no categories. Types are then rougher, and the transformer reads only
+    # the posts in whose spans the CRFs leave doubt.
+    spans_only: bool = False
 
     def segment(self, post: Post, lang: str | None = None) -> SegmentedPost:
         return self.segment_all([post], lang)[0]
@@ -77,7 +81,7 @@ class Segmenter:
         return list(map(self._refine, posts, cues, evidence))
 
     def _refine(self, units: Sequence[Unit], cues: list[Cues], crf: Evidence) -> Analysis:
-        if self.classifier is None:
+        if self.classifier is None or (self.spans_only and _is_plain(crf.places)):
             return Analysis(units, cues, crf, None)
         reading = self.classifier.read(units)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
@@ -97,7 +101,7 @@ class Segmenter:
         first, last, core = units[span.start], units[span.end - 1], units[span.core]
         text = (post.title if first.field == "title" else post.body)[first.start : last.end]
         kind, category = TYPES[types.index(max(types))], None
-        if self.classifier and analysis.reading:
+        if self.classifier and analysis.reading and not self.spans_only:
             vector = analysis.reading.vectors[span.core]
             kind, category = self.classifier.segment_labels(text, types, vector)
         return Segment(
@@ -164,6 +168,12 @@ def shared_classifier(models: tuple[Path, ...], device: Device, threads: int) ->
     from toikake.segmenter.model.classifier import load_classifier
 
     return load_classifier(find_model("types", models), device, threads)
+
+
+def _is_plain(places: Sequence[Place]) -> bool:
+    """Whether each sentence's place is sure, and there is no second question to be a repeat."""
+    is_sure = all(max(*place[:4], 1 - sum(place[:4])) >= _SURE for place in places)
+    return is_sure and round(sum(place.single + place.begin for place in places)) <= 1
 
 
 def _merged(first: list[Segment], second: list[Segment]) -> list[Segment]:

@@ -146,7 +146,6 @@ def test_a_rewording_stands_out_from_a_shared_subject(on_beer):
     assert ids(on_beer.cut(0.7)) == [(4, 34)]
 
 
-@pytest.mark.xfail(reason="the classifier takes cloudy beer and dark beer for one question")
 def test_a_shared_subject_makes_no_duplicate(on_beer):
     assert ids(on_beer) == [(4, 34)]
 

@@ -32,7 +32,7 @@ def fill(folder, numbers):
 
 def findable(folder, numbers):
     with closing(Store(folder)) as store, store.transaction():
-        finder, ids = VectorFinder(store), dict(store.run("SELECT key, id FROM posts"))
+        finder, ids = VectorFinder(store, 96), dict(store.run("SELECT key, id FROM posts"))
         return [n for n in numbers if ids[finder.nearest(vector(n), 3)[0][1]] == str(n)]
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from toikake.core.atomic import atomic_path
 from toikake.core.forks import PerProcess
 from toikake.core.manifest import Backbone
+from toikake.core.models import loaded_once
 from toikake.encoder.cache import cache_path
 from toikake.encoder.hub import INT8_FAMILIES, WEIGHTS, backbone_config, backbone_file
 
@@ -68,6 +69,11 @@ def word_vectors(backbone: Backbone) -> NDArray[np.float16]:
         table = weight_reader(backbone_file(backbone, WEIGHTS))(WORD_VECTORS)
         with atomic_path(path) as scratch:
             np.save(scratch, table.astype(np.float16))
+    return _mapped(path)
+
+
+@loaded_once
+def _mapped(path: Path) -> NDArray[np.float16]:
     return np.asarray(np.load(path, mmap_mode="r"))
 
 

@@ -5,6 +5,7 @@ Each row's runs are processes of their own, one after the other on the same core
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import features, ratios, scale, serving
@@ -20,7 +21,8 @@ PARTS = {
     "workers": scale.workers,
     "join": scale.join,
     "ray": scale.ray,
-    "growth": scale.growth,
+    "duplicates-growth": partial(scale.growth, "duplicates"),
+    "faq-growth": partial(scale.growth, "faq"),
     "serve": serving.serve,
 }
 

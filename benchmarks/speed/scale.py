@@ -3,11 +3,11 @@
 import random
 import re
 
-from benchmarks.speed.bench import CORES, Bench, ratio, row
+from benchmarks.speed.bench import Bench, ratio, row
 
 
 def workers(bench: Bench) -> None:
-    for options, count in ((["--fast"], 60_000), ([], 4_000)):
+    for options, count in ((["--fast"], 60_000), ([], 5_000)):
         posts = bench.posts("ja", count)
         one, two = (bench.command("segment", *options, posts, cores=cores) for cores in (1, 2))
         ratio(f"Two workers, `{' '.join(['segment', *options])}`, {count:,}", two, one)
@@ -29,16 +29,15 @@ def join(bench: Bench) -> None:
 def ray(bench: Bench) -> None:
     from benchmarks.two_nodes import two_nodes
 
-    posts = bench.posts("ja", 4_000)
+    posts = bench.posts("ja", 5_000)
     with two_nodes() as (address, env):
         ours = bench.command("segment", posts, "--ray", address, cores=2, env=env)
-    ratio("Ray on two local nodes, 4,000", ours, bench.command("segment", posts, cores=2))
+    ratio("Ray on two local nodes, 5,000", ours, bench.command("segment", posts, cores=2))
 
 
-def growth(bench: Bench) -> None:
+def growth(command: str, bench: Bench) -> None:
     texts = bench.sentences()
     random.Random(0).shuffle(texts)
-    for command in ("duplicates", "faq"):
-        inputs = (bench.write("many", ({"body": t} for t in texts), n) for n in (20_000, 200_000))
-        few, many = (bench.command(command, path, cores=len(CORES)) for path in inputs)
-        row(f"`{command}`, 200,000 and 20,000", many, few, f"{many.seconds / few.seconds:.1f}×")
+    inputs = (bench.write("many", ({"body": t} for t in texts), n) for n in (20_000, 200_000))
+    few, many = (bench.command(command, path) for path in inputs)
+    row(f"`{command}`, 200,000 and 20,000", many, few, f"{many.seconds / few.seconds:.1f}×")

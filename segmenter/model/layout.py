@@ -8,6 +8,7 @@ from typing import NamedTuple
 from toikake.text.asking import asks
 from toikake.text.blocks import Block, Kind, blanked, find_blocks, with_plain_line_breaks
 from toikake.text.language import LANGUAGES, detect_language, language_of_prose, script_of
+from toikake.text.structure.markup import without_layout_tags
 from toikake.text.verbatim import hide_inline
 
 _ENGLISH_PHRASE = re.compile("[a-z] [A-Za-z']+ [A-Za-z]")
@@ -42,6 +43,7 @@ class Layout(NamedTuple):
 
 def lay_out(title: str, body: str, lang: str | None = None, reply: bool = False) -> Layout:
     """A post that asks in both languages counts as in its first. With `lang`, all is in that."""
+    body = without_layout_tags(body)
     blocks = find_blocks(body, reply=reply)
     others = [block for block in blocks if block.kind != "prose"]
     text = hide_inline(with_plain_line_breaks(blanked(body, others)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from toikake.text.structure.forms import form_parts
 from toikake.text.structure.logs import bare_code
-from toikake.text.structure.markup import fences, indented_code, tagged
+from toikake.text.structure.markup import fences, indented_code, tagged, without_layout_tags
 from toikake.text.structure.page import INK, INKS, inked
 from toikake.text.structure.page import Block as Block
 from toikake.text.structure.page import Kind as Kind
@@ -42,6 +42,7 @@ def find_blocks(text: str, *, reply: bool = False) -> list[Block]:
 
 def own_words(text: str, *, keep_code: bool = False, reply: bool = False) -> str:
     """The text with spaces for all but the author's prose, so that offsets and lines hold."""
+    text = without_layout_tags(text)
     blocks = other_blocks(text, reply=reply)
     return blanked(text, [block for block in blocks if not (keep_code and block.kind == "code")])
 

@@ -17,9 +17,22 @@ _TAG_KINDS: dict[str, Kind] = {
     "comment": "form",
     **dict.fromkeys(["quote", "blockquote", "引用"], "quote"),
 }
+_LAYOUT_TAG = re.compile(r"</?(?:p|div|[uo]l|li|h[1-6r]|br)(?:\s[^<>]{0,300})?/?>", re.IGNORECASE)
+_HTML_BLOCKS = ("<blockquote", "<pre")
 _INDENTED = re.compile(r"\n[ \t]*+\n(?: {4}| {0,3}\t)")
 _SENTENCES = re.compile(r"[-*\d.) ]*[A-Za-z]?[^=;{}<>_$#\\|\[\]]*")
 _WORDY = re.compile(r"(?:[A-Za-z',]+ ){3}[A-Za-z]|[ぁ-ん]{2}")
+
+
+def without_layout_tags(text: str) -> str:
+    """At the same length, with line breaks for the paragraph tags of a text that is HTML.
+
+    Exports often leave a body so. One that only speaks of a tag does not open and close with one.
+    """
+    inner = text.strip()
+    if not (inner.endswith(">") and (_LAYOUT_TAG.match(inner) or inner.startswith(_HTML_BLOCKS))):
+        return text
+    return _LAYOUT_TAG.sub(lambda tag: "\n" * len(tag[0]), text)
 
 
 def fences(page: str) -> list[Block]:

@@ -22,6 +22,15 @@ class Backbone:
     name: str  # a hub name or a folder
     revision: str  # the hub commit, or the digest of a folder's weights
     layers: int  # how many of its lowest layers are used
+    skipped: tuple[int, ...] = ()  # those of them that are passed over, counted from 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "skipped", tuple(self.skipped))  # JSON gives a list
+
+    @property
+    def used(self) -> list[int]:
+        """The indices of the layers that run."""
+        return [index for index in range(self.layers) if index + 1 not in self.skipped]
 
 
 @dataclass(frozen=True)

@@ -78,14 +78,14 @@ def _mapped(path: Path) -> NDArray[np.float16]:
 
 
 def _cached_graph(backbone: Backbone, adapter: Mapping[str, Array], first_only: bool) -> Path:
-    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.layers} {first_only}".encode()
+    layout = f"{_GRAPH_VERSION} {backbone.revision} {backbone.used} {first_only}".encode()
     weights = [adapter[name].tobytes() for name in sorted(adapter)]
     path = cache_path("encoder", [layout, *weights], ".onnx")
     if not path.exists():
         from toikake.encoder.onnx_layout import build_graph, weight_reader
 
         read = weight_reader(backbone_file(backbone, WEIGHTS))
-        graph = build_graph(backbone_config(backbone), read, adapter, backbone.layers, first_only)
+        graph = build_graph(backbone_config(backbone), read, adapter, backbone.used, first_only)
         with atomic_path(path) as scratch:
             scratch.write_bytes(graph.SerializeToString())
     return path

@@ -129,6 +129,8 @@ def _pretrained(backbone: Backbone) -> transformers.PreTrainedModel:
         use_safetensors=True,
         dtype=torch.float32,
     )
+    for number in backbone.skipped:  # by name, so that the others keep theirs
+        delattr(encoder.get_submodule("encoder.layer"), str(number - 1))
     if hasattr(encoder, "pooler"):
         encoder.pooler = None
     return encoder

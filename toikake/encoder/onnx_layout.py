@@ -5,7 +5,7 @@ always gets ONNX Runtime's fused kernels. It reads one sequence of word vectors:
 quantised by their range, which in a batch would make a result depend on its neighbours.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,7 @@ def build_graph(
     config: Mapping[str, Any],
     read: Callable[[str], Array],
     adapter: Mapping[str, Array],
-    layers: int,
+    layers: Sequence[int],
     first_only: bool,
 ) -> ModelProto:
     """The graph from `vectors` (1, tokens, width) to `hidden` of that shape, or of one token."""
@@ -86,10 +86,10 @@ def build_graph(
     length = node("Shape", "vectors", domain="", start=1, end=2)
     positions = node("Slice", table[None], np.array([0]), length, np.array([1]), domain="")
     hidden = add_and_normalise("embeddings", "vectors", positions)
-    for index in range(layers):
+    for index in layers:
         layer = f"encoder.layer.{index}"
         offered = [linear(f"{layer}.attention.self.{part}", hidden) for part in ("key", "value")]
-        if first_only and index == layers - 1:  # which spares the other tokens most of a layer
+        if first_only and index == layers[-1]:  # which spares the other tokens most of a layer
             hidden = node("Slice", hidden, np.array([0]), np.array([1]), np.array([1]), domain="")
         query, heads = (
             linear(f"{layer}.attention.self.query", hidden),

@@ -130,7 +130,9 @@ def fit(
 
 def _has_bfloat16(cuda: bool) -> bool:
     """Where the hardware has it, bfloat16 halves the time; emulated, it is far slower."""
-    return torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
+    if cuda:
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _fingerprint(network: Network, batches: Sequence[object], schedule: Schedule) -> str:

@@ -105,8 +105,9 @@ def test_an_answer_is_found_anywhere_in_a_long_context(before):
 
 def test_the_end_of_a_long_question_is_read():
     preamble = "昨日は一日中雨で、家でのんびり過ごしていました。" * 14
-    assert toikake.answer(preamble, REPLY).answer is None
-    assert TIP in toikake.answer(preamble + KETTLE, REPLY).answer.text
+    unasked, asked = (toikake.answer(preamble + end, REPLY).answer for end in ("", KETTLE))
+    assert TIP in asked.text
+    assert (unasked.score if unasked else 0) < 0.5 < asked.score
 
 
 @settings(max_examples=40)

@@ -7,6 +7,7 @@ import pytest
 
 import toikake
 from toikake.core.manifest import ADAPTER_FILE, read_manifest
+from toikake.encoder.runtime import read_adapter
 from toikake.tipqa.evaluation.gold import read_gold
 from toikake.tipqa.evaluation.questions import GoldQuestion
 from toikake.tipqa.training.non_answers import NonAnswers
@@ -109,3 +110,23 @@ def test_held_out_threads_teach_whom_to_believe_and_which_reply_to_prefer(train,
     [ranked] = toikake.answer(post, top=3, fast=True, models=model).ranked
     assert [found.reply for found in ranked] == [2, 1]
     assert read_manifest(model).scores["calibration error, thread"] < 0.1
+
+
+def test_a_reader_that_skips_a_layer_learns_back_what_its_base_knew(train):
+    base = train("base", "--epochs", 40, "--learning-rate", 0.01)
+    options = "--base", base, "--skip-layer", 1, "--epochs", 40, "--learning-rate", 0.01
+    model = train("smaller", *options, backbone=())
+    assert read_manifest(model).backbone.used == [1]
+    assert not any(".layer.0." in name for name in read_adapter(model))
+    for question, context, expected in (FACTS[0], TIPS[0]):
+        assert toikake.answer(question, context, models=model).answer.text == expected
+
+
+@pytest.mark.parametrize("numbers", [(0,), (3,), (1, 2)])
+def test_only_some_of_its_own_layers_can_be_skipped(
+    command, squad, tiny_backbone, tmp_path, numbers
+):
+    options = ["--backbone", tiny_backbone, *(f"--skip-layer={number}" for number in numbers)]
+    status, _, err = command("train", "answers", squad(FACTS), *options, "-o", tmp_path / "model")
+    assert status != 0
+    assert "but not all, of 1 to 2" in err

@@ -11,6 +11,9 @@ from toikake.core.segments import Span, Style
 
 Regime = Literal["factoid", "tip", "mixed"]  # trained on phrases, on sentences, or on both
 
+# The gold span in a reply without an answer, where another reply has one. Nothing overlaps it.
+ELSEWHERE = (0, 0)
+
 
 @dataclass(frozen=True, slots=True)
 class GoldQuestion:

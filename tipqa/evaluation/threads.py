@@ -9,7 +9,7 @@ from toikake.segmenter.model.pipeline import Segmenter
 from toikake.text.posts import whole_text
 from toikake.tipqa.evaluation.gold import best_reply, post_questions
 from toikake.tipqa.evaluation.metrics import Outcome, Prediction, grade, no_answer_scores, summarise
-from toikake.tipqa.evaluation.questions import GoldQuestion, GoldThread, Neighbours
+from toikake.tipqa.evaluation.questions import ELSEWHERE, GoldQuestion, GoldThread, Neighbours
 from toikake.tipqa.evaluation.statistics import Row
 from toikake.tipqa.evaluation.systems import BASELINE, System
 from toikake.tipqa.model.reader import Answer, Reader
@@ -40,8 +40,7 @@ def _graded(thread: GoldThread, answers: Sequence[Answer | None]) -> Iterator[Ou
             reply = found.reply
             predicted = Prediction(found.text, (found.start, found.end), found.score)
         context = thread.post.replies[reply].text
-        # An answer from a reply that has none is wrong, but the question may have one elsewhere.
-        spans = labels.get(reply) or (((0, 0),) if any(labels.values()) else ())
+        spans = labels.get(reply) or ((ELSEWHERE,) if any(labels.values()) else ())
         yield grade(GoldQuestion("", question, context, spans), predicted)
 
 

@@ -1,11 +1,11 @@
 """The span reader: the answer to a question in a context, or in a post's replies, or none."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from functools import cache
 from pathlib import Path
-from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +22,10 @@ from toikake.text.language import detect_language
 from toikake.tipqa.model.choice import (
     AnswerCandidate,
     Choice,
-    Signals,
-    bounded,
     is_follow_up,
     places,
+    probability,
     reader_signals,
-    weigh,
 )
 from toikake.tipqa.model.decoding import best_phrase, best_sentences
 from toikake.tipqa.model.heads import ANSWERED, PHRASE, RELATED, TASK, token_range
@@ -47,6 +45,9 @@ from toikake.tipqa.model.windows import (
 
 THREAD = "thread"  # beside the styles, the name of the threshold for a post's replies
 
+_LIKELY = 0.5  # no number of votes puts a doubtful answer before one with this score
+_PLAINLY_ANSWERS = 0.8  # a reply's main tip comes first, so no window is read after one like this
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -55,6 +56,15 @@ class Answer:
     text: str
     score: float  # the probability that this text answers the question
     reply: int | None = None  # an index into the post's replies
+
+
+class _Placed(NamedTuple):
+    """An answer behind what ranks it: the greater is the better."""
+
+    is_likely: bool
+    merit: float
+    earliness: int
+    answer: Answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +79,7 @@ class _Reading:
 
     @property
     def rank(self) -> float:
-        score = float(np.exp(-np.logaddexp(0, -self.related) - np.logaddexp(0, -self.answered)))
+        score = probability(self.related) * probability(self.answered)
         # A run's confidence mostly tells how few sentences there were to choose from.
         return score * (self.confidence if self.style == "phrase" else 1)
 
@@ -81,6 +91,7 @@ class _Context:
     outline: Outline
     tokens: Tokens
     widener: Widener
+    is_reply: bool
 
     @property
     def windows(self) -> Iterator[Tokens]:
@@ -116,97 +127,120 @@ class Reader:
         post: str,
         replies: Sequence[Reply],
         style: Style | None = None,
+        top: int = 1,
     ) -> list[list[Answer]]:
-        """For each question of a post, the answer of every reply that has one, the best first."""
-        read = self.read_all(questions, post, replies, style)
-        return [self.ranked(candidates, replies) for candidates in read]
+        """For each question of a post, the `top` best answers, one from a reply.
 
-    def ranked(
-        self, candidates: Mapping[int, AnswerCandidate], replies: Sequence[Reply]
-    ) -> list[Answer]:
-        order = places(replies)
+        The most promising replies are read first, and those that can no longer place are left.
+        """
+        read, order = self._thread(questions, post, replies, style), places(replies)
+        ceilings = list(map(self.choice.merit, replies, order))
+        promising = sorted(range(len(replies)), key=lambda index: -ceilings[index])
 
-        def merit(index: int) -> float:
-            merits = self.choice.merits(candidates[index], replies[index], order[index])
-            return weigh(self.choice.preference, merits)
+        def ranked(question: str) -> list[Answer]:
+            best: list[_Placed] = []
+            for index in promising:
+                if len(best) == top and best[-1].is_likely and best[-1].merit > ceilings[index]:
+                    break
+                candidate = read(question, index)
+                if candidate and (answer := self._decide(candidate, replies[index].text)):
+                    merit = self.choice.merit(replies[index], order[index], candidate)
+                    placed = _Placed(answer.score >= _LIKELY, merit, -index, answer)
+                    best = sorted([*best, placed], reverse=True)[:top]
+            return [placed.answer for placed in best]
 
-        best_first = sorted(candidates, key=merit, reverse=True)
-        answers = (self._decide(candidates[index], replies[index].text) for index in best_first)
-        return [answer for answer in answers if answer]
+        return list(map(ranked, questions))
 
     def read(
         self, question: str, context: str, style: Style | None = None
     ) -> AnswerCandidate | None:
         """None where either is blank, or the context has no words of its author."""
         check_size([question], [context])
-        parts, prepared = self._question_parts(question), self._prepare(context, question)
-        if best := self._read(parts, prepared, style):
-            signals = reader_signals(best.related, best.answered, prepared.outline.lang)
-            return AnswerCandidate(best.span, best.style, signals)
-        return None
+        return self._read(self._question_parts(question), self._prepare(context, question), style)
 
     def read_all(
-        self,
-        questions: Sequence[str],
-        post: str,
-        replies: Sequence[Reply],
-        style: Style | None = None,
+        self, questions: Sequence[str], post: str, replies: Sequence[Reply]
     ) -> list[dict[int, AnswerCandidate]]:
         """For each question, the candidate of each reply that has one, by the reply's index."""
-        found: dict[str, dict[int, AnswerCandidate]] = {question: {} for question in questions}
-        if not questions or not replies:
-            return [{} for _ in questions]
-        check_size(list(found), [reply.text for reply in replies], "reply")
-        parts = {question: self._question_parts(question) for question in found}
-        # A question may be as bare as "Why?"; the post's opening tells what a reply is about.
-        opening = tokenize(self.model.vocabulary, post)[:QUESTION_TOKENS]
-        for index, reply in enumerate(replies):
-            context = self._prepare(reply.text, post, is_reply=True)
-            if not context.tokens:
-                continue
-            to_post = self._encode(opening, next(context.windows))[0] if opening else None
-            for place, question in enumerate(found):
-                if best := self._read(parts[question], context, style, own_style="sentences"):
-                    signals = _thread_signals(best, to_post, parts[question][0], context)
-                    signals |= {"first question": place == 0, "by the asker": is_follow_up(reply)}
-                    found[question][index] = AnswerCandidate(best.span, best.style, signals, index)
-        return [found[question] for question in questions]
+        read = self._thread(questions, post, replies, None)
+        return [
+            {index: found for index in range(len(replies)) if (found := read(question, index))}
+            for question in questions
+        ]
+
+    def _thread(
+        self, questions: Sequence[str], post: str, replies: Sequence[Reply], style: Style | None
+    ) -> Callable[[str, int], AnswerCandidate | None]:
+        """Reads one of the questions against one of the replies. Nothing is done twice."""
+        if questions and replies:
+            check_size(list(set(questions)), [reply.text for reply in replies], "reply")
+        asked = cache(self._question_parts)
+        context = cache(lambda index: self._prepare(replies[index].text, post, is_reply=True))
+
+        @cache
+        def read(question: str, index: int) -> AnswerCandidate | None:
+            if (found := self._read(asked(question), context(index), style)) is None:
+                return None
+            signals = found.signals | {
+                "first question": question == questions[0],
+                "by the asker": is_follow_up(replies[index]),
+            }
+            return replace(found, signals=signals, reply=index)
+
+        return read
 
     def _decide(self, candidate: AnswerCandidate, context: str) -> Answer | None:
-        score, (start, end) = self.choice.score(candidate), candidate.span
-        if score < self.thresholds[candidate.style if candidate.reply is None else THREAD]:
+        threshold = self.thresholds[candidate.style if candidate.reply is None else THREAD]
+        if self.choice.support(candidate) < threshold:
             return None
-        return Answer(start, end, context[start:end], round(score, 4), candidate.reply)
+        (start, end), score = candidate.span, round(self.choice.score(candidate), 4)
+        return Answer(start, end, context[start:end], score, candidate.reply)
 
     def _prepare(self, text: str, asked: str, is_reply: bool = False) -> _Context:
         outline = outline_of(text, self.splitter, asked)
         tokens = tokenize(self.model.vocabulary, text, outline.unread() if is_reply else ())
-        return _Context(outline, tokens, Widener(outline, asked))
+        return _Context(outline, tokens, Widener(outline, asked), is_reply)
 
     def _read(
-        self,
-        parts: Sequence[Tokens],
-        context: _Context,
-        style: Style | None,
-        own_style: Style | None = None,
-    ) -> _Reading | None:
-        """`own_style` is the context's own style. Unless it is known, the first window tells it."""
-        readings = []
-        for part, window in product(parts, context.windows):
-            odds, vectors = self._encode(part, window)
-            own_style = own_style or ("phrase" if odds[PHRASE] > 0 else "sentences")
-            if (style or own_style) == "phrase":
-                span, confidence = best_phrase(self.model, vectors, window)
-            elif run := best_sentences(self.model, vectors, window, context.outline):
-                span, confidence = run
-            else:
-                continue
-            related, answered = float(odds[RELATED]), float(odds[ANSWERED])
-            readings.append(_Reading(span, own_style, related, answered, confidence))
-        best = max(readings, key=lambda reading: reading.rank, default=None)
-        if best and (style or own_style) == "sentences":
-            return replace(best, span=context.widener.widen(best.span))
-        return best
+        self, parts: Sequence[Tokens], context: _Context, style: Style | None
+    ) -> AnswerCandidate | None:
+        readings = self._readings(parts, context, style)
+        if (best := max(readings, key=lambda reading: reading.rank, default=None)) is None:
+            return None
+        is_run = (style or best.style) == "sentences"
+        span = context.widener.widen(best.span) if is_run else best.span
+        signals = reader_signals(best.related, best.answered, best.confidence)
+        if best.style == "sentences":
+            first, end = token_range(context.tokens, span)
+            signals |= {
+                "Japanese": context.outline.lang == "ja",
+                "question length": math.log(len(parts[0])),
+                "length": math.log(min(len(context.tokens), CONTEXT_TOKENS)),
+                "span length": math.log(1 + min(end - first, CONTEXT_TOKENS)),
+            }
+        return AnswerCandidate(span, best.style, signals)
+
+    def _readings(
+        self, parts: Sequence[Tokens], context: _Context, style: Style | None
+    ) -> Iterator[_Reading]:
+        """A reply is forum text. Of any other context, the first window tells the style."""
+        own_style: Style | None = "sentences" if context.is_reply else None
+        is_settled = False
+        for window in context.windows:
+            for part in parts:
+                odds, vectors = self._encode(part, window)
+                own_style = own_style or ("phrase" if odds[PHRASE] > 0 else "sentences")
+                if (style or own_style) == "phrase":
+                    span, confidence = best_phrase(self.model, vectors, window)
+                elif run := best_sentences(self.model, vectors, window, context.outline):
+                    span, confidence = run
+                else:
+                    continue
+                related, answered = float(odds[RELATED]), float(odds[ANSWERED])
+                yield (reading := _Reading(span, own_style, related, answered, confidence))
+                is_settled |= context.is_reply and reading.rank >= _PLAINLY_ANSWERS
+            if is_settled:
+                return
 
     def _question_parts(self, question: str) -> list[Tokens]:
         """A long one is read in parts, and a closing question also without its background."""
@@ -227,26 +261,6 @@ class Reader:
         vectors = hidden[window.context]
         summary = np.concatenate([hidden[0], hidden[window.question].mean(0), vectors.mean(0)])
         return self.model.head("window", summary), vectors
-
-
-def _thread_signals(
-    best: _Reading, to_post: Array | None, question: Tokens, context: _Context
-) -> Signals:
-    """`to_post` has the reader's log odds with the post's opening as the question."""
-    related, answered = (
-        (best.related, best.answered) if to_post is None else to_post[[RELATED, ANSWERED]].tolist()
-    )
-    first, end = token_range(context.tokens, best.span)
-    return reader_signals(fmean([best.related, related]), best.answered, context.outline.lang) | {
-        "related": bounded(best.related),
-        "answered": bounded(best.answered),
-        "related to the post": bounded(related),
-        "answers the post": bounded(answered),
-        "confidence": best.confidence,
-        "question length": math.log(len(question)),
-        "length": math.log(min(len(context.tokens), CONTEXT_TOKENS)),
-        "span length": math.log(1 + min(end - first, CONTEXT_TOKENS)),
-    }
 
 
 def load_reader(

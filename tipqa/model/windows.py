@@ -48,7 +48,8 @@ class Window:
 
 def tokenize(vocabulary: Vocabulary, text: str, unread: Iterable[Span] = ()) -> Tokens:
     """The tokens that stand for visible text. Line breaks reach the model as marks instead."""
-    wide, origins = widen_kana(text), offsets_before_widening(text)
+    wide = widen_kana(text)
+    origins = range(len(text) + 1) if wide == text else offsets_before_widening(text)
     encoding = vocabulary.encode(wide)
     skipped = {offset for span in unread for offset in range(*span)}
     ids, spans = [], []
@@ -56,9 +57,9 @@ def tokenize(vocabulary: Vocabulary, text: str, unread: Iterable[Span] = ()) -> 
         encoding.ids, encoding.tokens, encoding.offsets, strict=True
     ):
         visible = wide[start:end].lstrip()
-        if visible and token != "▁" and origins[end - len(visible)] not in skipped:
+        if visible and token != "▁" and (first := origins[end - len(visible)]) not in skipped:
             ids.append(token_id)
-            spans.append((origins[end - len(visible)], origins[end]))
+            spans.append((first, origins[end]))
     return Tokens(text, ids, spans)
 
 
@@ -87,25 +88,24 @@ def make_window(vocabulary: Vocabulary, question: Tokens, context: Tokens) -> Wi
 
 def _marks(tokens: Tokens, other: Tokens, side: int) -> Iterator[int]:
     """Tell each token what it shares with the other text: a small model is slow to see that."""
-    other_text = _comparable(other.text[slice(*other.span)])
+    other_text = widen_kana(other.text[slice(*other.span)]).casefold()
+    other_kanji = set(_KANJI.findall(other_text))
     text, spans = tokens.text, tokens.spans
+    read = text[slice(*tokens.span)]
+    is_wide = widen_kana(read) == read  # as most texts are, which spares a search for each token
 
-    def shared(start: int, end: int) -> bool:
-        return _comparable(text[start:end]) in other_text
+    def comparable(start: int, end: int) -> str:
+        return (text[start:end] if is_wide else widen_kana(text[start:end])).casefold()
 
-    for index, (start, end) in enumerate(spans):
-        before, after = spans[max(index - 1, 0)], spans[min(index + 1, len(spans) - 1)]
-        word = _comparable(text[start:end])
-        if shared(start, end):
-            in_phrase = (before[0] < start and shared(before[0], end)) or (
-                after[1] > end and shared(start, after[1])
+    befores, afters = spans[:1] + spans[:-1], spans[1:] + spans[-1:]
+    for before, (start, end), after in zip(befores, spans, afters, strict=True):
+        word = comparable(start, end)
+        if word in other_text:
+            in_phrase = (before[0] < start and comparable(before[0], end) in other_text) or (
+                after[1] > end and comparable(start, after[1]) in other_text
             )
             level = (4 if _CONTENT.search(word) else 2) + in_phrase
         else:
-            level = any(kanji in other_text for kanji in _KANJI.findall(word))
+            level = not other_kanji.isdisjoint(word)
         starts_line = "\n" in text[before[1] : start]
         yield 1 + (2 * side + starts_line) * _MATCH_LEVELS + level
-
-
-def _comparable(text: str) -> str:
-    return widen_kana(text).casefold()

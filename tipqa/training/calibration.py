@@ -9,18 +9,19 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from toikake.core.scores import calibration_error
-from toikake.core.segments import Span
+from toikake.core.segments import Span, Style
 from toikake.text.posts import whole_text
 from toikake.tipqa.evaluation.gold import GoldFile, post_questions
 from toikake.tipqa.evaluation.metrics import best_overlap
-from toikake.tipqa.evaluation.questions import GoldQuestion, GoldThread, Neighbours
-from toikake.tipqa.model.choice import AnswerCandidate, Choice, Signals, places
+from toikake.tipqa.evaluation.questions import ELSEWHERE, GoldQuestion, GoldThread, Neighbours
+from toikake.tipqa.model.choice import AnswerCandidate, Choice, Signals, merits, places
 from toikake.tipqa.model.reader import THREAD, Reader
 from toikake.tipqa.training.lookalikes import Lookalikes
 
-# A threshold is the best of those that refuse this share of lookalikes, or of neighbours.
-_REFUSED = {"phrase": 0.98, "sentences": 0.85, THREAD: 0.0}
+# A threshold refuses at least this share of lookalikes, or of neighbours.
+_REFUSED = {"phrase": 0.95, "sentences": 0.75, THREAD: 0.8}
 _THRESHOLDS = np.arange(1, 91) / 100
+_AS_GOOD = 0.005  # in overlap F1. Of such thresholds the lowest is taken: a user can raise it
 _STRAY_SHARE = 0.25  # of contexts and threads, those taken to meet a reply to some other post
 _SITE_WEIGHT = 0.2  # beside a label: votes are for a reply to the post, not to one question
 _FEWEST = 40  # examples of each outcome; with fewer, the base's weights are the better guess
@@ -50,6 +51,14 @@ class ReadThread:
             for reply, spans in labels.items():
                 yield Trial(candidates.get(reply), spans, reply == self.stray)
 
+    def decisions(self, choice: Choice) -> Iterator[Trial]:
+        """For each labelled question, the likeliest of its replies, on which a refusal turns."""
+        for candidates, labels in zip(self.candidates, self.gold.answers, strict=True):
+            if scores := {r: choice.score(candidates[r]) for r in labels if r in candidates}:
+                reply = max(scores, key=scores.__getitem__)
+                elsewhere = (ELSEWHERE,) if any(labels.values()) else ()
+                yield Trial(candidates[reply], labels[reply] or elsewhere)
+
 
 def calibrate(
     reader: Reader, files: Sequence[GoldFile], rng: random.Random
@@ -62,13 +71,17 @@ def calibrate(
     replies = [trial for thread in threads for trial in thread.trials()]
     choice = replace(
         reader.choice,
-        context=_probability(contexts["sentences"], _STRAY_SHARE) or reader.choice.context,
-        thread=_probability(replies, 1.0) or reader.choice.thread,
+        phrase=_probability(contexts["phrase"], "phrase", _STRAY_SHARE) or reader.choice.phrase,
+        context=_probability(contexts["sentences"], "sentences", _STRAY_SHARE)
+        or reader.choice.context,
+        thread=_probability(replies, "sentences", 1.0) or reader.choice.thread,
     )
     choice = replace(choice, preference=_preference(threads, choice) or choice.preference)
     thresholds = dict(reader.thresholds)
     scores: dict[str, float] = {}
-    for name, trials in (*contexts.items(), (THREAD, replies)):
+    decisions = [trial for thread in threads for trial in thread.decisions(choice)]
+    decisions += [trial for trial in replies if trial.is_stray]
+    for name, trials in (*contexts.items(), (THREAD, decisions)):
         if trials:
             thresholds[name], own = _threshold(trials, choice, thresholds[name], _REFUSED[name])
             scores |= {f"{measure}, {name}": value for measure, value in own.items()}
@@ -117,9 +130,9 @@ def _read_threads(
         )
 
 
-def _probability(trials: Sequence[Trial], stray_weight: float) -> Signals | None:
+def _probability(trials: Sequence[Trial], style: Style, stray_weight: float) -> Signals | None:
     """Weights for the odds that a span holds some of the gold answer."""
-    read = [(t.candidate, t) for t in trials if t.candidate and t.candidate.style == "sentences"]
+    read = [(t.candidate, t) for t in trials if t.candidate and t.candidate.style == style]
     right = [trial.overlap > 0 for _, trial in read]
     if min(sum(right), len(right) - sum(right)) < _FEWEST:
         return None
@@ -152,13 +165,13 @@ def _leads(thread: ReadThread, choice: Choice) -> Iterator[tuple[float, list[Sig
         if index == 0:  # the site ranks replies to the post, which its first question stands for
             rankings += _site_rankings(thread.gold)
         for hidden, ranks in rankings:
-            merits = {}
+            own = {}
             for reply in ranks.keys() & candidates.keys():
-                merits[reply] = choice.merits(candidates[reply], replies[reply], order[reply])
-                merits[reply].pop(hidden, None)  # what does the ranking must not also predict it
+                own[reply] = merits(replies[reply], order[reply], choice.odds(candidates[reply]))
+                own[reply].pop(hidden, None)  # what does the ranking must not also predict it
             leads = [
-                {name: value - merits[worse][name] for name, value in merits[better].items()}
-                for better, worse in permutations(sorted(merits), 2)
+                {name: value - own[worse][name] for name, value in own[better].items()}
+                for better, worse in permutations(sorted(own), 2)
                 if ranks[better] > ranks[worse]
             ]
             yield _SITE_WEIGHT if hidden else 1.0, leads
@@ -185,17 +198,20 @@ def _fit(rows: Sequence[Signals], outcomes: Sequence[bool], weights: Sequence[fl
 def _threshold(
     trials: Sequence[Trial], choice: Choice, present: float, refusing: float
 ) -> tuple[float, dict[str, float]]:
-    """The best in overlap F1 of those that refuse that share of strays, and its scores."""
+    """The lowest of the best that refuse that share of strays, and its scores."""
     # Where everything is answerable, nothing tells when to refuse.
     grid = np.array([present]) if all(trial.answers for trial in trials) else _THRESHOLDS
-    scores = np.array([choice.score(t.candidate) if t.candidate else 0.0 for t in trials])
     is_stray = np.array([trial.is_stray for trial in trials])
-    given = scores[:, None] >= grid
+    supports = np.array([choice.support(t.candidate) if t.candidate else 0.0 for t in trials])
+    given = supports[:, None] >= grid
     earned = np.where(given, [[t.overlap] for t in trials], [[not t.answers] for t in trials])
     f1 = earned[~is_stray].mean(0)
     refused = 1 - given[is_stray].mean(0) if is_stray.any() else np.ones(len(grid))
-    best = int(np.where(refused >= min(refusing, refused.max()), f1, -1).argmax())
-    outcomes = [(s, t.overlap > 0) for s, t in zip(scores, trials, strict=True) if not t.is_stray]
+    allowed = np.where(refused >= min(refusing, refused.max()), f1, -1)
+    best = int((allowed >= allowed.max() - _AS_GOOD).argmax())
+    outcomes = [
+        (choice.score(t.candidate), t.overlap > 0) for t in trials if t.candidate and not t.is_stray
+    ]
     measures = {"overlap F1": float(f1[best]), "calibration error": calibration_error(outcomes)}
     if is_stray.any():
         measures["strays refused"] = float(refused[best])

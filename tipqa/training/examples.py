@@ -27,9 +27,8 @@ _CROPPED_CONTEXT = (56, 120)
 _CROPPED_POST = (32, 96)
 
 # How often a question is also shown with a context that does not answer it.
-_WITH_NEIGHBOUR = 0.6
-_WITH_STRANGER = 0.2  # a reply from another topic
-_WITH_NON_ANSWER = 0.3
+_WITH_STRANGER = 1 / 3  # a reply from another topic; this and the next, as a share of `strays`
+_WITH_NON_ANSWER = 1 / 2
 _WITHOUT_ITS_PHRASE = 0.08
 _WITH_OTHER_STYLE = 0.04  # so that the context decides the style, not the question's wording
 
@@ -48,12 +47,20 @@ class ReaderExample:
 
 
 @dataclass(frozen=True)
+class ExampleMix:
+    """What is shown beside the labels."""
+
+    mismatched: float = 0.0  # how often a factoid's passage is also shown with a lookalike
+    strays: float = 0.6  # how often a tip's question is also shown with a neighbour's reply
+    non_answers: NonAnswers = field(default_factory=NonAnswers)
+
+
+@dataclass(frozen=True)
 class ExampleMaker:
     vocabulary: Vocabulary
     splitter: Splitter
     rng: random.Random
-    mismatched: float = 0.0  # how often a factoid's passage is also shown with a lookalike
-    non_answers: NonAnswers = field(default_factory=NonAnswers)
+    mix: ExampleMix = field(default_factory=ExampleMix)
 
     def epoch(self, questions: Sequence[GoldQuestion]) -> Iterator[ReaderExample]:
         """One pass over the questions, with crops and neighbours drawn anew."""
@@ -64,12 +71,12 @@ class ExampleMaker:
             cropped = gold.style == "phrase" or gold.answers is None
             size = self.rng.randint(*_CROPPED_CONTEXT) if cropped else CONTEXT_TOKENS
             shown = [gold] if gold.style == "phrase" else self._with_non_answers(gold)
-            if gold.answers is None or self.rng.random() < _WITH_NEIGHBOUR:
+            if gold.answers is None or self.rng.random() < self.mix.strays:
                 shown += neighbours.draw(gold)
             other = self.rng.choice(questions)
-            if self.rng.random() < _chance_as_stranger(gold, other):
+            if self.rng.random() < _chance_as_stranger(gold, other, self.mix.strays):
                 shown.append(replace(other, answers=(), related=False))
-            if gold.style == "phrase" and gold.answers and self.rng.random() < self.mismatched:
+            if gold.style == "phrase" and gold.answers and self.rng.random() < self.mix.mismatched:
                 yield from self._mismatched(gold, lookalikes.draw(gold), size)
             for each in shown:
                 if question:
@@ -77,10 +84,10 @@ class ExampleMaker:
 
     def _with_non_answers(self, gold: GoldQuestion) -> list[GoldQuestion]:
         chance = self.rng.random()
-        if chance < _WITH_NON_ANSWER:
-            return [gold, *self.non_answers.instead(gold, self.rng)]
+        if chance < _WITH_NON_ANSWER * self.mix.strays:
+            return [gold, *self.mix.non_answers.instead(gold, self.rng)]
         if gold.answers and chance > 1 - _AFTER_NON_ANSWER:
-            return [self.non_answers.before(gold, self.rng)]
+            return [self.mix.non_answers.before(gold, self.rng)]
         return [gold]
 
     def _mismatched(self, gold: GoldQuestion, asked: str, size: int) -> Iterator[ReaderExample]:
@@ -136,10 +143,10 @@ def _with_run(example: ReaderExample, ranges: dict[Span, Span], answer: Span) ->
     return replace(example, sentences=tuple(ranges.values()), run=run)
 
 
-def _chance_as_stranger(gold: GoldQuestion, other: GoldQuestion) -> float:
+def _chance_as_stranger(gold: GoldQuestion, other: GoldQuestion, strays: float) -> float:
     if other.style != gold.style:
         return _WITH_OTHER_STYLE
-    return _WITH_STRANGER if other.post and other.topic != gold.topic else 0
+    return _WITH_STRANGER * strays if other.post and other.topic != gold.topic else 0
 
 
 def _crop_starts(context: Tokens, size: int) -> list[int]:

@@ -25,6 +25,7 @@ class NonAnswers:
     """In a text, `{question}` stands for the question and `{subject}` for a few of its nouns."""
 
     def __init__(self, paths: Sequence[Path] = ()) -> None:
+        self.paths = paths
         self._texts: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             for place, fields in placed_fields(path, _NON_ANSWER):

@@ -1,7 +1,7 @@
 """Answering questions from a context, from a post's replies or from an archive, from Python."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -99,13 +99,13 @@ class Answerer:
         segmenter = shared_segmenter(self.models, self.fast, self.device, self.threads)
         segmented = segmenter.segment(post, lang)
         asked = [question.text for question in segmented.questions]
-        read = self.reader.rank_all(asked, whole_text(post), post.replies, span)
-        found = [tuple(own[: self.top]) for own in read]
+        read = self.reader.rank_all(asked, whole_text(post), post.replies, span, self.top)
+        found = list(map(tuple, read))
         if self.index is not None and not all(found):
             # Each question is looked up within its post, which tells what it is about.
             unanswered = [n for n, own in enumerate(found) if not own]
             each = [asked[n] for n in unanswered]
-            matches = self.index.find(replace(post, replies=()), _MATCHES, each=each)
+            matches = self.index.find(segmented, _MATCHES, each=each)
             for n, own in zip(unanswered, matches, strict=True):
                 found[n] = self._from_archive(asked[n], own, span)
         record, in_turn = segmented.to_dict(), iter(found)
@@ -123,7 +123,7 @@ class Answerer:
         answers: list[Answer] = []
         for match in [match for match in matches if match.found and match.reply][:_POSTS_READ]:
             replies = match.post.replies
-            for found in self.reader.rank_all([question], question, replies, span)[0]:
+            for found in self.reader.rank_all([question], question, replies, span, self.top)[0]:
                 verdict, context = (match.relation, match.score), replies[found.reply or 0].text
                 source = ArchiveSource(
                     match.id, match.text, *verdict, context, match.relevance, match.source

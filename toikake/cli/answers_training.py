@@ -1,6 +1,5 @@
 """`train answers`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -39,6 +38,10 @@ def train_answers(
     base: BaseOption = None,
     backbone: BackboneOption = None,
     layers: LayersOption = None,
+    skipped: Annotated[
+        list[int] | None,
+        typer.Option("--skip-layer", metavar="N", help="A layer to leave out, from 1. Repeatable."),
+    ] = None,
     epochs: EpochsOption = 1,
     learning_rate: LearningRateOption = None,
     mismatched: Annotated[
@@ -47,6 +50,12 @@ def train_answers(
             min=0, max=1, help="The share of factoid passages also shown with a lookalike."
         ),
     ] = 0.3,
+    strays: Annotated[
+        float,
+        typer.Option(
+            min=0, max=1, help="The share of tips' questions also shown with another post's reply."
+        ),
+    ] = 0.6,
     non_answers: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Replies that answer nothing, such as canned receipts."),
@@ -55,11 +64,11 @@ def train_answers(
     seed: SeedOption = 0,
 ) -> None:
     """Train the span reader. A stopped training goes on when repeated."""
+    from toikake.tipqa.training.examples import ExampleMix
+    from toikake.tipqa.training.non_answers import NonAnswers
     from toikake.tipqa.training.reader import train_reader
 
     adapter = AdapterOptions(backbone, layers, epochs, learning_rate, device)
     job = TrainingJob("answers", output, files, dev or (), texts or (), base, seed, adapter)
-    train = partial(
-        train_reader, regime=regime, mismatched=mismatched, non_answers=non_answers or (), tell=say
-    )
-    run_training(job, train)
+    mix = ExampleMix(mismatched, strays, NonAnswers(non_answers or ()))
+    run_training(job, lambda job: train_reader(job, regime, mix, skipped or (), say))

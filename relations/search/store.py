@@ -11,7 +11,8 @@ import threading
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -219,10 +220,10 @@ class Store:
 @contextmanager
 def scratch_store(folder: Path | None = None) -> Iterator[Store]:
     """In `folder`, or else in a temporary one."""
-    with (
-        tempfile.TemporaryDirectory(prefix="toikake-", ignore_cleanup_errors=True) as temporary,
-        closing(Store(folder or Path(temporary), create=True)) as store,
-    ):
+    with ExitStack() as stack:
+        temporary = partial(tempfile.TemporaryDirectory, "", "toikake-", ignore_cleanup_errors=True)
+        place = folder or Path(stack.enter_context(temporary()))
+        store = stack.enter_context(closing(Store(place, create=True)))
         if not folder:
             store.run("PRAGMA synchronous = OFF")  # it does not outlive the run
         yield store

@@ -48,6 +48,22 @@ def test_no_questions_make_no_entries():
     assert toikake.faq([]) == toikake.faq(["?"]) == []
 
 
+def test_copies_are_one_entry():
+    [entry] = toikake.faq(["How do I reset my password?"] * 20)
+    assert entry.count == 20
+
+
+def test_a_subject_is_no_entry():
+    places = "Oslo Lima Cairo Perth Kyoto Porto Quito Hanoi Accra Turin".split()  # noqa: SIM905
+    asked = """Is the museum in {} open on Mondays?|Who founded the museum in {}?
+        |Can I take photographs at the museum in {}?|How much is a ticket to the museum in {}?
+        |Why did the museum in {} burn down?|Where can I park near the museum in {}?
+        |Does the museum in {} hire guides?|Which painting is oldest in the museum in {}?
+        |Are dogs allowed in the museum in {}?|When was the museum in {} built?"""
+    posts = map(str.format, map(str.strip, asked.split("|")), places)
+    assert toikake.faq(posts) == []
+
+
 def test_each_format_has_the_entries(posts, command, write, tmp_path):
     arguments = "faq", write(posts), "--top", 2, "--workers", 1
     status, records, _ = command(*arguments)

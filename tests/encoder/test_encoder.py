@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from toikake.core.errors import ModelError
+from toikake.core.manifest import Backbone, Manifest, read_manifest, write_manifest
 from toikake.encoder.hub import INT8_FAMILIES, TORCH_FAMILIES, pin_backbone
 from toikake.encoder.network import Head, Network
 from toikake.encoder.runtime import load_transformer
@@ -94,3 +95,11 @@ def test_a_stopped_training_ends_as_an_unbroken_one(tiny_backbone, tmp_path, mon
 def test_cuda_without_a_gpu_is_refused(tiny_backbone):
     with pytest.raises(ModelError, match="--device cpu"):
         load_transformer(None, pin_backbone(str(tiny_backbone)), "cuda")
+
+
+@pytest.mark.parametrize(("skipped", "version"), [((), 1), ((2,), 2)])
+def test_only_skipped_layers_need_the_later_manifest(tmp_path, skipped, version):
+    write_manifest(tmp_path, Manifest("answers", Backbone("name", "revision", 3, skipped)))
+    manifest = read_manifest(tmp_path)
+    assert (manifest.format, manifest.backbone.skipped) == (version, skipped)
+    assert ("skipped" in (tmp_path / "manifest.json").read_text()) == bool(skipped)

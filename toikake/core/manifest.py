@@ -9,7 +9,7 @@ from typing import Any
 from toikake.core.atomic import atomic_path
 from toikake.core.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds a backbone's `skipped`; a model without any is written as 1
 MANIFEST_FILE = "manifest.json"
 ADAPTER_FILE = "adapter.safetensors"
 CHECKPOINT_PREFIX = "checkpoint"
@@ -41,7 +41,7 @@ class Manifest:
     data: list[str] = field(default_factory=list)  # names of the training files
     settings: dict[str, Any] = field(default_factory=dict)  # the task's own
     scores: dict[str, float] = field(default_factory=dict)  # on the dev files
-    format: int = FORMAT_VERSION
+    format: int = 1
 
 
 def read_manifest(folder: Path, task: str | None = None) -> Manifest:
@@ -66,8 +66,13 @@ def read_manifest(folder: Path, task: str | None = None) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
+    fields = asdict(manifest)
+    if manifest.backbone and manifest.backbone.skipped:
+        fields["format"] = FORMAT_VERSION
+    elif manifest.backbone:
+        del fields["backbone"]["skipped"]
     with atomic_path(folder / MANIFEST_FILE) as scratch:
-        text = json.dumps(asdict(manifest), ensure_ascii=False, indent=1)
+        text = json.dumps(fields, ensure_ascii=False, indent=1)
         scratch.write_text(text + "\n", encoding="utf-8")
 
 

@@ -24,7 +24,7 @@ from toikake.relations.search.questions import with_context
 from toikake.text.asking import QUESTION_MARKS, asks
 
 _CROWD = 8  # posts
-_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.35  # the mean cosine with its heading, and entailment
+_CROWD_ALIKE, _CROWD_AGREES = 0.5, 0.3  # the mean cosine with its heading, and entailment
 # Two posts are weaker evidence, and a wrong member does an entry more harm than a missing one.
 _PAIR_ALIKE, _PAIR_SAME = 0.7, 0.2  # the cosine, and the score as duplicates
 _HEADING_BYTES = 130  # about a line

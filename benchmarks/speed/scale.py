@@ -10,7 +10,11 @@ def workers(bench: Bench) -> None:
     for options, count in ((["--fast"], 60_000), ([], 5_000)):
         posts = bench.posts("ja", count)
         one, two = (bench.command("segment", *options, posts, cores=cores) for cores in (1, 2))
-        ratio(f"Two workers, `{' '.join(['segment', *options])}`, {count:,}", two, one)
+        ratio(
+            f"Two workers, `{' '.join(['segment', *options])}`, {round(count * bench.share):,}",
+            two,
+            one,
+        )
 
 
 def join(bench: Bench) -> None:
@@ -20,6 +24,7 @@ def join(bench: Bench) -> None:
     rows = "\n".join(re.findall('<row .*PostTypeId="2".*', dump))
     path, copies = bench.scratch / "Posts.xml", round(200 * bench.share)
     with path.open("w", encoding="utf-8") as file:
+        print(re.findall('<row .*PostTypeId="1".*', dump)[0], file=file)  # or the file is refused
         for copy in range(1, copies + 1):
             print(re.sub(r'(?<=Id=")(?<!TypeId=")', f"{copy}0000", rows), file=file)
     one, two = (bench.command("segment", "--fast", path, cores=cores) for cores in (1, 2))
@@ -32,7 +37,7 @@ def ray(bench: Bench) -> None:
     posts = bench.posts("ja", 5_000)
     with two_nodes() as (address, env):
         ours = bench.command("segment", posts, "--ray", address, cores=2, env=env)
-    ratio("Ray on two local nodes, 5,000", ours, bench.command("segment", posts, cores=2))
+    ratio("Ray on two local nodes", ours, bench.command("segment", posts, cores=2))
 
 
 def growth(command: str, bench: Bench) -> None:

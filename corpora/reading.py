@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -254,30 +254,28 @@ def _with_replies(
     rows = _scan_files(find_files([replies]).files, REPLIES, reply_options, joining)
     with open_join(str(replies), watch) as join:
         if not join.is_filled:
-            tagged = chain(zip(repeat(True), posts), zip(repeat(False), rows))
-            rest = watch.spread(_parse_row, islice(tagged, join.last_number, None))
-            for number, (position, row) in enumerate(rest, join.last_number + 1):
-                join.add(number, position, row)
+            join.fill(_rows, chain(zip(repeat(True), posts), zip(repeat(False), rows)))
         for position, thread in join:
             yield position.file, Raw(position.line, _parse_joined, thread, sum(map(len, thread)))
 
 
-def _parse_row(tagged: tuple[bool, tuple[str, Raw]]) -> tuple[Position, Row]:
+def _rows(tagged: tuple[bool, tuple[str, Raw]]) -> list[Row]:
     is_post, (file, raw) = tagged
+    position = Position(file, raw.line)
     try:
-        return Position(file, raw.line), _as_row(raw.parse(raw.content), is_post)
+        return [_as_row(position, raw.parse(raw.content), is_post)]
     except RecordError as error:
-        return Position(file, raw.line), reject_row(str(error))
+        return [reject_row(position, str(error))]
 
 
-def _as_row(fields: Fields, is_post: bool) -> Row:
+def _as_row(position: Position, fields: Fields, is_post: bool) -> Row:
     if not is_post and not fields["text"]:
         return left_out_row("empty or removed replies")
     if not is_post:
         return reply_row(fields["post"], _reply(fields))
     if fields.get("id") is None:
         raise RecordError("no `id` to join its replies by; say where it is with --columns id=NAME")
-    return post_row(fields)
+    return post_row(position, fields)
 
 
 def _reply(row: Fields) -> Fields:

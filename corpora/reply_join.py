@@ -5,46 +5,58 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
+from toikake.core.threads import batches
 from toikake.corpora.sources import Watch
 
 JOINING = "joining replies"
 COMMIT_SECONDS = 1
+_JSON = json.JSONEncoder(ensure_ascii=False)
+_BATCH = 100  # records, which go to a worker as one
 _SCHEMA = """
+    PRAGMA page_size = 32768;
     CREATE TABLE IF NOT EXISTS posts (number INTEGER PRIMARY KEY, file, line, id, record);
     CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY, post, record);
-    CREATE INDEX IF NOT EXISTS posts_by_id ON posts (id);
-    CREATE INDEX IF NOT EXISTS replies_by_post ON replies (post);
     CREATE TABLE IF NOT EXISTS links (post, target, UNIQUE (post, target));
     CREATE TABLE IF NOT EXISTS left_out (number INTEGER PRIMARY KEY, why);
-    CREATE TABLE IF NOT EXISTS filled (done);
+    CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS records, 0 AS is_filled;
+"""
+# Sorting once is far faster than keeping millions of ids in order as they come.
+_FILLED = """
+    CREATE INDEX IF NOT EXISTS posts_by_id ON posts (id);
+    CREATE INDEX IF NOT EXISTS replies_by_post ON replies (post);
+    UPDATE progress SET is_filled = 1;
 """
 
 Thread = list[str]  # a post, then its replies, each as JSON
+Values = tuple[bytes | str | int | None, ...]
+Unparsed = TypeVar("Unparsed")
 
 
 class Row(NamedTuple):
     """A record as the join stores it. Making one is most of the work, and any process can."""
 
     table: str
-    values: tuple[str | None, ...]
+    values: Values
 
 
-def post_row(post: Fields) -> Row:
-    return Row("posts", (_key(post.get("id")), _json(post)))
+def post_row(at: Position, post: Fields) -> Row:
+    return Row("posts", (os.fsencode(at.file), at.line, _key(post.get("id")), _json(post)))
 
 
 def reply_row(post_id: object, reply: Fields) -> Row:
     return Row("replies", (_key(post_id), _json(reply)))
 
 
-def reject_row(reason: str) -> Row:
-    return Row("posts", (None, _json(reason)))
+def reject_row(at: Position, reason: str) -> Row:
+    return Row("posts", (os.fsencode(at.file), at.line, None, _json(reason)))
 
 
 def left_out_row(why: str) -> Row:
@@ -52,25 +64,23 @@ def left_out_row(why: str) -> Row:
 
 
 class ReplyJoin:
-    """Rows are added under rising numbers; an earlier run added those up to `last_number`."""
-
     def __init__(self, database: sqlite3.Connection, watch: Watch) -> None:
         self._database, self._watch = database, watch
-        self._committed = time.monotonic()
         database.executescript(_SCHEMA)
-        tables = ("posts", "replies", "left_out")
-        self.last_number = max(self._number(f"SELECT max(number) FROM {t}") for t in tables)
-        self.is_filled = bool(self._number("SELECT count(*) FROM filled"))
+        self.is_filled = bool(self._number("SELECT is_filled FROM progress"))
 
-    def add(self, number: int, position: Position, row: Row) -> None:
-        values: tuple[object, ...] = row.values
-        if row.table == "posts":
-            values = os.fsencode(position.file), position.line, *values
-        marks = ", ?" * len(values)
-        self._database.execute(f"INSERT INTO {row.table} VALUES (?{marks})", (number, *values))
-        if time.monotonic() - self._committed >= COMMIT_SECONDS:
-            self._database.commit()
-            self._committed = time.monotonic()
+    def fill(self, parse: Callable[[Unparsed], Iterable[Row]], records: Iterable[Unparsed]) -> None:
+        """Store the records' rows, which workers make. It goes on where an earlier run stopped."""
+        database, committed = self._database, time.monotonic()
+        rest = islice(records, self._number("SELECT records FROM progress"), None)
+        for count, tables in self._watch.spread(partial(_tables, parse), batches(rest, _BATCH)):
+            for table, rows in tables.items():
+                marks = ", ?" * len(rows[0])
+                database.executemany(f"INSERT INTO {table} VALUES (NULL{marks})", rows)
+            database.execute("UPDATE progress SET records = records + ?", [count])
+            if time.monotonic() - committed >= COMMIT_SECONDS:
+                database.commit()
+                committed = time.monotonic()
 
     def add_link(self, post_id: object, target: str) -> None:
         """The post gets its targets as `links`. Adding one again changes nothing."""
@@ -79,8 +89,7 @@ class ReplyJoin:
     def __iter__(self) -> Iterator[tuple[Position, Thread]]:
         """Each post's position and thread, in the order added."""
         database = self._database
-        database.execute("INSERT INTO filled VALUES (1)")
-        database.commit()
+        database.executescript(_FILLED)
         last = self._number("SELECT max(number) FROM posts")
         for number, file, line, key, post in database.execute(
             "SELECT * FROM posts ORDER BY number"
@@ -108,11 +117,20 @@ class ReplyJoin:
         return self._database.execute(query).fetchone()[0] or 0
 
 
+def _tables(
+    parse: Callable[[Unparsed], Iterable[Row]], records: list[Unparsed]
+) -> tuple[int, dict[str, list[Values]]]:
+    tables: dict[str, list[Values]] = {}
+    for table, values in chain.from_iterable(map(parse, records)):
+        tables.setdefault(table, []).append(values)
+    return len(records), tables
+
+
 @contextmanager
 def open_join(name: str, watch: Watch) -> Iterator[ReplyJoin]:
     """Kept in the run's scratch folder if it has one, and else in a file that SQLite removes."""
     digest = hashlib.sha256(_json(name).encode(errors="replace")).hexdigest()[:16]
-    path = watch.scratch / f"threads-{digest}.db" if watch.scratch else ""
+    path = watch.scratch / f"join-{digest}.db" if watch.scratch else ""
     try:
         with closing(sqlite3.connect(path)) as database:
             yield ReplyJoin(database, watch)
@@ -134,4 +152,4 @@ def _key(identifier: object) -> str | None:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return _JSON.encode(value).encode(errors="backslashreplace").decode()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 
 from toikake.core.errors import RecordError
 from toikake.core.records import Fields, Position, Raw
 from toikake.corpora.details import known, same_person
-from toikake.corpora.formats.xml_elements import cut_rows, parse_attributes
+from toikake.corpora.formats.xml_elements import cut_elements, parse_attributes, with_stray_text
 from toikake.corpora.html_text import html_to_text
 from toikake.corpora.reply_join import (
     JOINING,
@@ -46,26 +46,24 @@ def read_stackexchange(source: InputFile) -> Iterator[Raw]:
     with open_join(source.name, source.watch) as join:
         if not join.is_filled:
             source.activity = JOINING
-            rows = islice(cut_rows(source, "posts"), join.last_number, None)
-            parsed = source.watch.spread(_parse_row, rows)
-            for number, (line, row) in enumerate(parsed, join.last_number + 1):
-                if row:
-                    join.add(number, Position(source.name, line), row)
+            join.fill(partial(_rows, source.name), cut_elements(source, "row", "posts"))
             for duplicate, original in _duplicate_links(path, source.watch):
                 join.add_link(duplicate, original)
         for position, thread in join:
             yield Raw(position.line, parse, thread, sum(map(len, thread)))
 
 
-def _parse_row(cut: tuple[int, str]) -> tuple[int, Row | None]:
-    line, piece = cut
-    try:
-        return line, _as_row(parse_attributes(piece))
-    except RecordError as error:
-        return line, reject_row(str(error))
+def _rows(file: str, cut: tuple[int, str]) -> Iterator[Row]:
+    for line, piece in with_stray_text(cut):
+        position = Position(file, line)
+        try:
+            if row := _as_row(position, parse_attributes(piece)):
+                yield row
+        except RecordError as error:
+            yield reject_row(position, str(error))
 
 
-def _as_row(row: dict[str, str]) -> Row | None:
+def _as_row(position: Position, row: dict[str, str]) -> Row | None:
     row_type = row.get("PostTypeId")
     if row_type is None:
         raise RecordError("a row with no PostTypeId; give the site's Posts.xml")
@@ -74,7 +72,8 @@ def _as_row(row: dict[str, str]) -> Row | None:
     if row_type in (_QUESTION, _ANSWER) and row.get("DeletionDate"):
         return left_out_row("deleted posts")
     if row_type == _QUESTION:
-        return post_row({"id": row.get("Id"), **{key: row.get(key, "") for key in _OF_QUESTIONS}})
+        question = {"id": row.get("Id"), **{key: row.get(key, "") for key in _OF_QUESTIONS}}
+        return post_row(position, question)
     if row_type == _ANSWER:
         answer = {"id": row.get("Id", ""), **{key: row.get(key, "") for key in _OF_ANSWERS}}
         return reply_row(row.get("ParentId"), answer)
@@ -87,7 +86,8 @@ def _duplicate_links(posts: Path, watch: Watch) -> Iterator[tuple[str, str]]:
     if not links.is_file() or (links == posts and posts.suffix != ".7z"):
         return
     with suppress(NoMemberError), open_source(links, None, Watch(), "PostLinks.xml") as source:
-        for _, piece in cut_rows(source, "postlinks"):
+        rows = map(with_stray_text, cut_elements(source, "row", "postlinks"))
+        for _, piece in chain.from_iterable(rows):
             try:
                 row = parse_attributes(piece) if "LinkTypeId" in piece else {}
             except RecordError:

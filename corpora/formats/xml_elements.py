@@ -44,14 +44,14 @@ def cut_elements(source: InputFile, tag: str, root: str) -> Iterator[tuple[int, 
         raise damaged(f"{source.name}:{line}", f"it ends before </{root}>")
 
 
-def cut_rows(source: InputFile, root: str) -> Iterator[tuple[int, str]]:
-    """Each <row ... />, and also any stray text between them, which may be what is left of one."""
-    for line, piece in cut_elements(source, "row", root):
-        yield line, piece
-        tag = _START_TAG.match(piece)
-        filler = tag and _FILLER.match(piece, tag.end())
-        if filler and filler.end() < len(piece) <= MAX_RECORD_CHARACTERS:
-            yield line + piece.count("\n", 0, filler.end()), piece[filler.end() :]
+def with_stray_text(cut: tuple[int, str]) -> Iterator[tuple[int, str]]:
+    """A <row ... />, and then any stray text after it, which may be what is left of another."""
+    yield cut
+    line, piece = cut
+    tag = _START_TAG.match(piece)
+    filler = tag and _FILLER.match(piece, tag.end())
+    if filler and filler.end() < len(piece) <= MAX_RECORD_CHARACTERS:
+        yield line + piece.count("\n", 0, filler.end()), piece[filler.end() :]
 
 
 def _pieces(source: InputFile, tag: str) -> Iterator[tuple[int, str]]:

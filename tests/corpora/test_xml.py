@@ -118,6 +118,7 @@ def test_a_stopped_join_goes_on(tmp_path, monkeypatch):
 
     monkeypatch.setattr(stackexchange, "parse_attributes", parse)
     monkeypatch.setattr("toikake.corpora.reply_join.COMMIT_SECONDS", 0)
+    monkeypatch.setattr("toikake.corpora.reply_join._BATCH", 2)
     with pytest.raises(KeyboardInterrupt):
         posts()
     assert posts() == posts() == [POST]

@@ -8,16 +8,16 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from toikake.core.atomic import atomic_path
+from toikake.core.cache import cache_path
 from toikake.core.forks import PerProcess
 from toikake.core.manifest import Backbone
 from toikake.core.models import loaded_once
-from toikake.encoder.cache import cache_path
 from toikake.encoder.hub import INT8_FAMILIES, WEIGHTS, backbone_config, backbone_file
 
 Array = NDArray[np.float32]
 Encode = Callable[[Sequence[int], Sequence[int]], Array]
 
-_GRAPH_VERSION = 2  # raise it with any change to `onnx_layout.py` that changes the file
+_GRAPH_VERSION = 3  # raise it with any change to `onnx_layout.py` that changes the file
 
 # For a program that imported it before toikake, which is too late for the variable that we set.
 onnxruntime.disable_telemetry_events()
@@ -38,13 +38,12 @@ def int8_encoder(
 ) -> Encode:
     """The backbone with `adapter` merged in; with an empty one, as it was pretrained."""
     words = word_vectors(backbone)
-    marked = adapter.get("marks.weight", np.zeros((1, words.shape[1]), np.float32))
     graph = _cached_graph(backbone, adapter, first_only)
     session = PerProcess(lambda: _session(graph, threads))
 
     def encode(ids: Sequence[int], marks: Sequence[int]) -> Array:
-        vectors = words[list(ids)] + marked[list(marks)]
-        hidden: Array = session().run(None, {"vectors": vectors[None]})[0][0]
+        given = {"words": words.take(ids, axis=0), "marks": np.array(marks, np.int64)}
+        hidden: Array = session().run(None, given)[0][0]
         return hidden
 
     return encode

@@ -23,6 +23,7 @@ WORD_VECTORS = "embeddings.word_embeddings.weight"
 # Seven bits, because eight overflow the 16-bit sums of x86 processors without VNNI.
 _WEIGHT_RANGE = 63
 _FUSED = "com.microsoft"
+_PARTS = ("query", "key", "value")
 
 
 def weight_reader(checkpoint: Path) -> Callable[[str], Array]:
@@ -50,7 +51,7 @@ def build_graph(
     layers: Sequence[int],
     first_only: bool,
 ) -> ModelProto:
-    """The graph from `vectors` (1, tokens, width) to `hidden` of that shape, or of one token."""
+    """From each token's vector and mark to `hidden`: (1, tokens, width), or of one token."""
     nodes: list[NodeProto] = []
     constants: list[TensorProto] = []
 
@@ -64,14 +65,28 @@ def build_graph(
         nodes.append(helper.make_node(kind, names, [output], domain=domain, **options))
         return output
 
-    def linear(name: str, source: str) -> str:
+    def quantised(name: str) -> tuple[NDArray[np.int8], Array, Array]:
+        """A linear layer's rounded weights, their scales, and its bias."""
         lora = f"encoder.{name}.lora_{{}}.default.weight"
         weight = read(f"{name}.weight")
         if adapter:
             weight = weight + adapter[lora.format("B")] @ adapter[lora.format("A")]
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-8) / _WEIGHT_RANGE
-        rounded = np.round(weight.T / scale).astype(np.int8)
-        return node("DynamicQuantizeMatMul", source, rounded, scale, "", read(f"{name}.bias"))
+        return np.round(weight.T / scale).astype(np.int8), scale, read(f"{name}.bias")
+
+    def linear(name: str, source: str) -> str:
+        weight, scale, bias = quantised(name)
+        return node("DynamicQuantizeMatMul", source, weight, scale, "", bias)
+
+    def attend(name: str, source: str, asking: str) -> str:
+        parts, heads = (f"{name}.{part}" for part in _PARTS), config["num_attention_heads"]
+        if asking != source:
+            projected = map(linear, parts, (asking, source, source))
+            return node("MultiHeadAttention", *projected, num_heads=heads)
+        weight, scale, bias = map(np.hstack, zip(*map(quantised, parts), strict=True))
+        rounded = node("DynamicQuantizeLinear", source, domain="")
+        nodes[-1].output.extend([step := f"{rounded}.step", zero := f"{rounded}.zero"])
+        return node("QAttention", rounded, weight, bias, step, scale, "", zero, num_heads=heads)
 
     def add_and_normalise(name: str, left: str, right: str) -> str:
         scale, shift = read(f"{name}.LayerNorm.weight"), read(f"{name}.LayerNorm.bias")
@@ -83,19 +98,17 @@ def build_graph(
     first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
     table = read("embeddings.position_embeddings.weight")[first:]
     table = table + read("embeddings.token_type_embeddings.weight")[0]
-    length = node("Shape", "vectors", domain="", start=1, end=2)
+    marks = adapter.get("marks.weight", np.zeros((1, table.shape[1]), np.float32))
+    words = node("Cast", "words", domain="", to=TensorProto.FLOAT)
+    vectors = node("Add", words, node("Gather", marks, "marks", domain=""), domain="")
+    length = node("Shape", "marks", domain="")
     positions = node("Slice", table[None], np.array([0]), length, np.array([1]), domain="")
-    hidden = add_and_normalise("embeddings", "vectors", positions)
+    hidden = add_and_normalise("embeddings", vectors, positions)
     for index in layers:
-        layer = f"encoder.layer.{index}"
-        offered = [linear(f"{layer}.attention.self.{part}", hidden) for part in ("key", "value")]
+        layer, offered = f"encoder.layer.{index}", hidden
         if first_only and index == layers[-1]:  # which spares the other tokens most of a layer
             hidden = node("Slice", hidden, np.array([0]), np.array([1]), np.array([1]), domain="")
-        query, heads = (
-            linear(f"{layer}.attention.self.query", hidden),
-            config["num_attention_heads"],
-        )
-        attended = node("MultiHeadAttention", query, *offered, num_heads=heads)
+        attended = attend(f"{layer}.attention.self", offered, hidden)
         attended = linear(f"{layer}.attention.output.dense", attended)
         hidden = add_and_normalise(f"{layer}.attention.output", attended, hidden)
         widened = node("Gelu", linear(f"{layer}.intermediate.dense", hidden))
@@ -103,12 +116,13 @@ def build_graph(
         hidden = add_and_normalise(f"{layer}.output", narrowed, hidden)
     nodes[-1].output[0] = "hidden"
 
-    source, result = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, config["hidden_size"]])
-        for name in ("vectors", "hidden")
-    )
+    inputs = [
+        helper.make_tensor_value_info("words", TensorProto.FLOAT16, [None, table.shape[1]]),
+        helper.make_tensor_value_info("marks", TensorProto.INT64, [None]),
+    ]
+    result = helper.make_tensor_value_info("hidden", TensorProto.FLOAT, [1, None, table.shape[1]])
     return helper.make_model(
-        helper.make_graph(nodes, "encoder", [source], [result], constants),
+        helper.make_graph(nodes, "encoder", inputs, [result], constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=9,
     )

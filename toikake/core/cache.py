@@ -1,4 +1,4 @@
-"""The folder of what is derived from a backbone on first use. It is safe to delete."""
+"""The folder of what is derived from a model on first use. It is safe to delete."""
 
 import hashlib
 import os

@@ -23,6 +23,7 @@ PARTS = {
     "ray": scale.ray,
     "duplicates-growth": partial(scale.growth, "duplicates"),
     "faq-growth": partial(scale.growth, "faq"),
+    "million": scale.million,
     "serve": serving.serve,
 }
 

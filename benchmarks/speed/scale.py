@@ -3,7 +3,7 @@
 import random
 import re
 
-from benchmarks.speed.bench import Bench, ratio, row
+from benchmarks.speed.bench import Bench, measure, ratio, row
 
 
 def workers(bench: Bench) -> None:
@@ -34,10 +34,12 @@ def join(bench: Bench) -> None:
 def ray(bench: Bench) -> None:
     from benchmarks.two_nodes import two_nodes
 
-    posts = bench.posts("ja", 5_000)
-    with two_nodes() as (address, env):
-        ours = bench.command("segment", posts, "--ray", address, cores=2, env=env)
-    ratio("Ray on two local nodes", ours, bench.command("segment", posts, cores=2))
+    for count in (1, 10_000):  # the first tells the cost of starting
+        posts = bench.posts("ja", count)
+        with two_nodes() as (address, env):
+            ours = bench.command("segment", posts, "--ray", address, cores=2, env=env)
+        theirs = bench.command("segment", posts, cores=2)
+        ratio(f"Ray on two local nodes, {max(1, round(count * bench.share)):,}", ours, theirs)
 
 
 def growth(command: str, bench: Bench) -> None:
@@ -46,3 +48,10 @@ def growth(command: str, bench: Bench) -> None:
     inputs = (bench.write("many", ({"body": t} for t in texts), n) for n in (20_000, 200_000))
     few, many = (bench.command(command, path) for path in inputs)
     row(f"`{command}`, 200,000 and 20,000", many, few, f"{many.seconds / few.seconds:.1f}×")
+
+
+def million(bench: Bench) -> None:
+    for step in ("graph", "crowds"):
+        count = round(1_000_000 * bench.share)
+        cost = measure("-m", "benchmarks.speed.million", step, count, bench.questions(20_000))
+        row(f"The {step} of {count:,} questions", cost)

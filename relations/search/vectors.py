@@ -7,10 +7,12 @@ passes over posts that are gone. So a kill at any moment, or the loss of this fi
 
 import mmap
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import onnxruntime  # noqa: F401  # imported after usearch, it crashes the process on Linux
@@ -18,6 +20,7 @@ from numpy.typing import NDArray
 from usearch.index import BatchMatches as BatchMatches
 from usearch.index import Index as Graph
 
+from toikake.core.errors import InputError
 from toikake.encoder.int8 import Array
 from toikake.relations.search.store import Store
 
@@ -48,10 +51,7 @@ def refresh_graph(store: Store) -> None:
             for keys, vectors in _vectors_after(store, reach):
                 graph.add(keys, vectors, threads=1)  # more would make each build differ
             name = GRAPH_FILES.replace("*", f"-{uuid.uuid4().hex[:12]}")
-            with (store.folder / name).open("wb") as file:
-                file.write(graph.save() or b"")
-                file.flush()
-                os.fsync(file.fileno())
+            _save(graph, store.folder / name)
             store.note("graph", name)
             store.note("graph reach", last)
         for path in store.folder.glob(GRAPH_FILES):
@@ -100,6 +100,19 @@ class VectorFinder:
                 return found
             asked *= 2
         return []
+
+
+def _save(graph: Graph, path: Path) -> None:
+    """Through memory it takes twice the room, but on Windows usearch opens only paths in ASCII."""
+    if sys.platform == "win32" and not str(path).isascii():
+        path.write_bytes(graph.save() or b"")
+    else:
+        try:
+            graph.save(path)
+        except RuntimeError as error:
+            raise InputError(f"{path}: cannot be written ({error})") from error
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
 
 
 def _open_graph(store: Store, view: bool, expansion: int | None = None) -> Graph | None:

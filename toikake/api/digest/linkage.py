@@ -55,14 +55,14 @@ def average_linkage(means: Rows, edges: Edges) -> NDArray[np.int32]:
         has_changed = np.zeros(count, bool)
         has_changed[kept] = has_changed[gone] = True
         changed = has_changed[a] | has_changed[b]
-        new = _merged(renamed[a[changed]], renamed[b[changed]], weights[changed], count)
+        new = distinct_edges(renamed[a[changed]], renamed[b[changed]], weights[changed], count)
         a, b = np.append(a[~changed], new.a), np.append(b[~changed], new.b)
         weights = np.append(weights[~changed], new.weights)
         cosines = np.append(cosines[~changed], dots(means, new.a, new.b))
     return groups
 
 
-def _merged(a: NDArray[np.int32], b: NDArray[np.int32], weights: Array, count: int) -> Edges:
+def distinct_edges(a: NDArray[np.int32], b: NDArray[np.int32], weights: Array, count: int) -> Edges:
     """With one edge for each two groups, which weighs as much as all between them."""
     between = a != b
     keys = np.minimum(a, b)[between].astype(np.int64) * count + np.maximum(a, b)[between]

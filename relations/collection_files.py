@@ -18,9 +18,6 @@ class Quoted(NamedTuple):
     id: str
     text: str  # of the question
 
-    def overlaps(self, text: str) -> bool:
-        return self.text in text or text in self.text
-
 
 @dataclass(frozen=True)
 class LabelledCollection:

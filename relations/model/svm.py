@@ -1,6 +1,7 @@
 """A libsvm classifier with calibrated probabilities, run in numpy from libsvm's model file."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
@@ -29,9 +30,13 @@ class SupportVectors:
     coefficients: Floats  # for each vector, one against each other label
     vectors: Floats
 
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray(np.vecdot(self.vectors, self.vectors))
+
     def decision_values(self, rows: Floats) -> Floats:
         """A column for each of DUELS."""
-        squares = np.einsum("ij,ij->i", self.vectors, self.vectors) + (rows**2).sum(axis=1)[:, None]
+        squares = self._squares + (rows**2).sum(axis=1)[:, None]
         kernel = np.exp(self.gamma * (2 * rows @ self.vectors.T - squares))
         edges = pairwise(np.cumsum([0, *self.counts]))
         votes = [kernel[:, start:end] @ self.coefficients[start:end] for start, end in edges]

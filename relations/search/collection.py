@@ -64,9 +64,6 @@ class Collection:
         [self._size] = store.run("SELECT count(*) FROM given").fetchone()
         self._next: int = self._size
 
-    def __len__(self) -> int:
-        return self._next
-
     def resume_after(self, count: int) -> None:
         """A stopped run may give its last posts again, which then change nothing."""
         self._next = count

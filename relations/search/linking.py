@@ -9,7 +9,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, NamedTuple
 
 from toikake.core.errors import CallError
@@ -160,9 +159,10 @@ def _links(
 ) -> tuple[list[Link], dict[int, tuple[Occurrence, ...]]]:
     posts: dict[int, tuple[Occurrence, ...]] = {}
 
-    @cache
     def questions(position: int) -> tuple[Occurrence, ...]:
-        return posts.setdefault(position, collection.questions(position))
+        if position not in posts:
+            posts[position] = collection.questions(position)
+        return posts[position]
 
     links = [link for both in collection.copies() for link in map(Link, *map(questions, both))]
     for a, a_question, b, b_question, verdict in ledger.execute(_KEPT):

@@ -90,7 +90,7 @@ def duplicates(
         write_post = unique and opened(unique, Shape(POST_COLUMNS))
         step = ProfileStep(folders, device, lang, replies=False, keeps_rejects=bool(unique))
         posts, status = stack.enter_context(collected(step, options, relations, neighbours, effort))
-        for fault in filter(None, posts.notes()):
+        for fault in filter(None, posts.notes() if unique else ()):
             say(f"{fault}; it is kept")
             status = SOME_REJECTED
         with comparing(how, step, options) as how:

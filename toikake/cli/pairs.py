@@ -118,7 +118,9 @@ def pairs(
 
 def _side_file(output: Path | None, side: str | None) -> Path | None:
     """Named so that `datasets` tells the sides apart."""
-    if not (output and side) or (output.exists() and not output.is_file()):
+    from toikake.runs.destinations import is_stored
+
+    if not (output and side and is_stored(output)):
         return output
     stem, dot, suffixes = output.name.partition(".")
     return output.with_name(f"{stem}-{side}{dot}{suffixes}")

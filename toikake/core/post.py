@@ -171,7 +171,7 @@ def _reply_fields(reply: Reply, given: object) -> dict[str, Any]:
 
 def _put_details(fields: dict[str, Any], holder: Post | Reply, keys: tuple[str, ...]) -> None:
     """A record's own spelling of a value, such as "5" for 5, stays."""
-    given = typed_details(fields, keys)
     for key in keys:
-        if (value := getattr(holder, key)) not in (None, (), given.get(key)):
+        value = getattr(holder, key)
+        if value not in (None, ()) and value != typed_details(fields, (key,)).get(key):
             fields[key] = list(value) if isinstance(value, tuple) else value

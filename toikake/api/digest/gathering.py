@@ -16,7 +16,7 @@ from toikake.api.digest.standalone import (
 from toikake.core.models import Device
 from toikake.core.post import Post, post_source
 from toikake.core.segments import Segment, SegmentedPost
-from toikake.relations.search.profiles import Profile, profile_segmented
+from toikake.relations.search.profiles import Profile
 from toikake.relations.search.searcher import Searcher
 from toikake.segmenter.model.pipeline import shared_segmenter
 from toikake.text.asking import asks
@@ -102,7 +102,7 @@ class Gatherer:
         segmenter = shared_segmenter(self.models, False, self.device, self.threads)
         gathered = []
         for segmented in segmenter.segment_all(posts, self.lang):
-            profile = profile_segmented(segmented, self.searcher.embedder, replies=False)
+            profile = self.searcher.profile(segmented)
             gathered.append(Gathered(segmented.post, profile, askings_of(segmented, profile)))
         return gathered
 

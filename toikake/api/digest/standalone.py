@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from toikake.core.segments import Segment, SegmentedPost, Span
@@ -40,6 +41,8 @@ _COURTESY = re.compile(
     r"|^.{0,10}(?:こんにち[はわ]|こんばん[はわ]|[は初始]じ?めまして|お世話に|閲覧|よろしく|宜しく"
     r"|質問(?:です|します|させて|があり)|ご?参考(?:まで|になれば)|頑張って|がんばって).{0,10}$"
 )
+
+_own_words = lru_cache(maxsize=8)(own_words)  # each of a post's questions asks for them
 
 
 def stands_alone(text: str) -> bool:
@@ -116,7 +119,7 @@ def _is_courtesy(sentence: str) -> bool:
 
 def _sentences(segmented: SegmentedPost, end: int, start: int = 0) -> list[str]:
     """The author's own, in a stretch of the body, that say something."""
-    body = own_words(segmented.post.body, keep_code=True)
+    body = _own_words(segmented.post.body, keep_code=True)
     spans = (s for s in segmented.sentences if s.field == "body" and start <= s.start < end)
     texts = (body[span.start : span.end].strip() for span in spans)
     return [

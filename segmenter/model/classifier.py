@@ -1,4 +1,4 @@
-"""The `types` model: a transformer that reads a whole post, or one question."""
+"""The `types` model: a transformer that reads a post's sentences together, or one question."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from toikake.core.segments import CATEGORIES, NOT_A_QUESTION, TYPES
 from toikake.encoder.int8 import Array
 from toikake.encoder.runtime import Transformer, load_transformer, softmax
 from toikake.segmenter.model.encoding import SentenceWindow, levelled, post_windows, question_window
-from toikake.segmenter.model.spans import SpanCalibration, place_of
+from toikake.segmenter.model.spans import Place, SpanCalibration, place_of
 from toikake.segmenter.model.tagger import Evidence
 from toikake.segmenter.model.units import Unit
 from toikake.segmenter.model.word_model import WordModel, load_word_model
@@ -25,6 +25,8 @@ from toikake.text.verbatim import has_words, hide_verbatim
 _WORD_MODEL_WEIGHT = 1.3  # its margins are an SVM's, and smaller than the transformer's logits
 _LONE_WEIGHT = 0.8  # of a segment's logits on its own, beside those in its post
 _SURE_LEAD = 1.0  # of the best type's logit; a second reading seldom overturns more
+_LIKELY_CORE = 0.5
+_WORTH_SPARING = 100  # bytes of UTF-8, about twenty tokens
 _LEAST_CHANCE = 0.01  # so that no reading has a veto
 # Logits of `not-a-question`, for what `levelled` hides from the models.
 _WORDLESS_LEAD = 10  # code or marks alone ask nothing, whatever the models make of them
@@ -64,6 +66,7 @@ class Classifier:
     calibration: SpanCalibration  # of spans, once the CRF's evidence is blended in
     type_temperature: float
     category_temperature: float
+    least_read: float  # the CRFs' chance of being in a segment from which a sentence is read
 
     def classify(self, text: str) -> Classification:
         if not text.strip():
@@ -89,11 +92,23 @@ class Classifier:
             categories[-1] -= _QUESTION_MARK_PENALTY
         return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
 
+    def refine(self, units: Sequence[Unit], crf: Evidence) -> TransformerEvidence:
+        """`read`, but a sentence not worth reading keeps the CRFs' evidence, and has no vector."""
+        chosen = _worth_reading(units, crf.places, self.least_read)
+        evidence, read = self.read([units[n] for n in chosen])
+        places, types = list(crf.places), list(crf.types)
+        for index, place, kinds in zip(chosen, *evidence, strict=True):
+            places[index], types[index] = place, kinds
+        vectors = np.zeros((len(units), read.shape[1]), np.float32)
+        vectors[chosen] = read
+        return TransformerEvidence(Evidence(places, types), vectors)
+
     def read(self, units: Sequence[Unit]) -> TransformerEvidence:
         own, with_neighbours = [], []
         for window in post_windows(units, self.transformer.vocabulary):
             vectors = self._sentence_vectors(window)
-            padded = np.pad(vectors, ((1, 1), (0, 0)))
+            padded = np.zeros((len(vectors) + 2, vectors.shape[1]), np.float32)
+            padded[1:-1] = vectors
             judged = slice(window.judged.start - window.first, window.judged.stop - window.first)
             own.append(vectors[judged])
             with_neighbours.append(np.hstack([padded[:-2], vectors, padded[2:]])[judged])
@@ -147,7 +162,17 @@ def as_classifier(
         SpanCalibration(**settings.get("calibration", {})),
         settings.get("type_temperature", 1.0),
         settings.get("category_temperature", 1.0),
+        settings.get("least_read", 0.0),
     )
+
+
+def _worth_reading(units: Sequence[Unit], places: Sequence[Place], least: float) -> list[int]:
+    """The title, and what may be in a segment. All, if that spares little or holds no question."""
+    worth = [n for n, at in enumerate(places) if sum(at[:4]) >= least or units[n].field == "title"]
+    sizes = [len(unit.text.encode()) for unit in units]
+    spared = sum(sizes) - sum(sizes[n] for n in worth)
+    asks = any(places[n].core >= _LIKELY_CORE for n in worth)
+    return worth if asks and spared >= _WORTH_SPARING else list(range(len(units)))
 
 
 def _scores(labels: Sequence[str], logits: Array) -> dict[str, float]:

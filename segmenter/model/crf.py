@@ -7,7 +7,9 @@ one pass.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, chain
+from operator import iadd
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +20,13 @@ from safetensors.numpy import load_file, save_file
 
 from toikake.core.atomic import atomic_path
 from toikake.core.errors import ModelError
+from toikake.core.threads import batches
 
 Features = list[list[str]]  # for each item of a sequence, the names of its features; never none
 
 NEVER = -50.0  # the score of a label that training never saw
 _RESCALE_EVERY = 8  # items; scores within ±50 cannot overflow a double any sooner
+_HASHED_TOGETHER = 16  # sequences; so few keep their names and weights in the cache
 _LARGEST_HASH = 2**63 - 1
 _BUCKET_SHIFT = 45  # a hash's top 18 bits choose its bucket, and few buckets hold two names
 
@@ -48,17 +52,20 @@ class Crfs:
 
     def marginals(self, sequences: Iterable[Features]) -> tuple[NDArray[np.float64], list[int]]:
         """A row of every label's probability for each item, and where each sequence's rows end."""
-        hashes, sizes, ends = [], [0], []
-        for features in sequences:  # hashed as they come, while the names are in the cache
-            hashes.append(_hashes(list(chain.from_iterable(features))))
-            sizes += map(len, features)
-            ends.append(len(sizes) - 1)
-        if len(sizes) == 1:
-            return np.zeros((0, len(self.prior))), ends
-        active = self.states.take(self._rows(np.concatenate(hashes)), axis=0)
-        scores = np.add.reduceat(active, list(accumulate(sizes[:-1]))) + self.prior
+        scored, ends = [], [0]
+        for some in batches(sequences, _HASHED_TOGETHER):
+            ends += (ends[-1] + len(features) for features in some)
+            if items := list(chain.from_iterable(some)):
+                scored.append(self._scores(items))
+        if not scored:
+            return np.zeros((0, len(self.prior))), ends[1:]
+        scores = np.concatenate(scored) + self.prior
         emitted = np.exp(np.maximum(np.minimum(scores, -NEVER), NEVER))
-        return self._forward_backward(emitted, np.array([0, *ends])), ends
+        return self._forward_backward(emitted, np.array(ends)), ends[1:]
+
+    def _scores(self, items: Features) -> NDArray[np.float32]:
+        active = self.states.take(self._rows(_hashes(reduce(iadd, items, []))), axis=0)
+        return np.add.reduceat(active, [0, *accumulate(map(len, items[:-1]))])
 
     def _rows(self, wanted: NDArray[np.int64]) -> NDArray[np.int32]:
         rows = self.buckets.take(wanted >> _BUCKET_SHIFT)
@@ -92,6 +99,16 @@ def _hashes(names: Sequence[str]) -> NDArray[np.int64]:
     """For this process only. Python hashes `if` and 晩 alike, as their bytes are alike."""
     hashes = np.fromiter(map(hash, names), np.int64, len(names))
     return (hashes ^ np.fromiter(map(len, names), np.int64, len(names))) & _LARGEST_HASH
+
+
+class Capped(dict[int, str]):
+    """A count's part in a feature's name. Looking it up is far faster than `min` and a format."""
+
+    def __init__(self, most: int) -> None:
+        super().__init__({count: str(min(count, most)) for count in range(100)})
+
+    def __missing__(self, count: int) -> str:
+        return self[99]
 
 
 def pack_names(names: Iterable[str]) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ from toikake.segmenter.model.gap_features import (
     EMOJI,
     FACE,
     STRAY,
-    GapContext,
+    gap_context,
     gap_features,
     habits_of,
 )
@@ -22,15 +22,19 @@ class Gap(NamedTuple):
 
 _PREDICATE = "(?:[でま]す|[でま]した|ません|さい|ない|[すうん][かね]|よね?)"
 _CLOSERS = "｣」』）)】”’\"'\\]"
+_JAPANESE_MARKS, _ENGLISH_MARKS = "。．｡？?！!", ".?!…？！。"
+# Each opens by looking for its first character, which is far faster than trying every branch.
 _MARKS = {
     "ja": re.compile(
-        rf"[。．｡？?！!][。．｡？?！!{_CLOSERS}]*(?:{FACE}(?![のをがは])){{0,3}}\s*"
+        rf"(?=[{_JAPANESE_MARKS}でまさなすうんよ\n])(?:"
+        rf"[{_JAPANESE_MARKS}][{_JAPANESE_MARKS}{_CLOSERS}]*(?:{FACE}(?![のをがは])){{0,3}}\s*"
         rf"|(?P<soft>{_PREDICATE}(?:[〜～ー…・.]{{0,6}}(?:{FACE}){{1,3}}\s*|\.?[^\S\n]\s*|\.(?=[^.!-~\s])))"
-        r"|\n\s*"
+        r"|\n\s*)"
     ),
     "en": re.compile(
-        rf"[.?!…？！。][.?!…？！。{_CLOSERS}]*(?:\s?(?:[:;=]-?[()DP](?!\w)|[{EMOJI}]+))?\s*"
-        rf"|(?P<soft>[{EMOJI}]+\s*|[:;]-?[()] \s*)|\n\s*"
+        rf"[{_ENGLISH_MARKS}{EMOJI}:;\n](?:(?<=[{_ENGLISH_MARKS}])[{_ENGLISH_MARKS}{_CLOSERS}]*"
+        rf"(?:\s?(?:[:;=]-?[()DP](?!\w)|[{EMOJI}]+))?"
+        rf"|(?P<soft>(?<=[{EMOJI}])[{EMOJI}]*|(?<=[:;])-?[()] )|(?<=\n))\s*"
     ),
 }
 # What follows these goes on with the same sentence.
@@ -62,14 +66,14 @@ def find_gaps(text: str, lang: str, with_classes: bool = False) -> list[Gap]:
         blank = text[end:start]
         if text.endswith(_MID_SENTENCE, 0, end) and not _LIST_ITEM.match(text, start):
             continue
-        before, after = text[max(0, end - _NEAR) : end], text[start : start + _NEAR]
+        before, after = text[end - _NEAR if end > _NEAR else 0 : end], text[start : start + _NEAR]
         in_line = "\n" not in blank
         brackets = _bracket_state(before, after) if has_brackets else "outside"
         if in_line and STRAY.match(after):
             continue  # stray marks and face marks belong to the sentence before
         if brackets == "inside" and blank.count("\n") < 2:
             continue
-        if in_line and match["soft"]:
+        if in_line and match.lastgroup:
             # The labelled posts mark no end without a mark or a line break, so these go by rule.
             opens = not _CONTINUES.match(after) if lang == "ja" else after[0].isupper()
             if not opens:
@@ -79,7 +83,7 @@ def find_gaps(text: str, lang: str, with_classes: bool = False) -> list[Gap]:
             gaps.append(Gap(end, start, None))
         elif blank or lang == "ja" or _might_end_unspaced(before, after):
             habits = habits or habits_of(text)
-            context = GapContext(before, blank, after, brackets, end - last_end)
+            context = gap_context(before, blank, after, brackets, end - last_end)
             features = gap_features(context, habits, lang, with_classes)
             gaps.append(Gap(end, start, features))
         else:

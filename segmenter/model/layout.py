@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 from toikake.text.asking import asks
 from toikake.text.blocks import Block, Kind, blanked, find_blocks, with_plain_line_breaks
-from toikake.text.language import LANGUAGES, detect_language, language_of_prose, script_of
+from toikake.text.language import (
+    LANGUAGES,
+    detect_language,
+    has_japanese_script,
+    language_of_prose,
+    script_of,
+)
 from toikake.text.structure.markup import without_layout_tags
 from toikake.text.verbatim import hide_inline
 
-_ENGLISH_PHRASE = re.compile("[a-z] [A-Za-z']+ [A-Za-z]")
+_ENGLISH_PHRASE = re.compile(" (?<=[a-z] )[A-Za-z']+ [A-Za-z]")
 _PIECE = re.compile(
     r"""\S(?:[「｢][^「」｢｣]{0,400}[」｣]|"[^"\n]{0,400}"|[(（][^()（）\n]{0,200}[)）]"""
     r"""|\.(?!\s)|[^.。?？!！\n])*+"""
@@ -59,9 +65,8 @@ def lay_out(title: str, body: str, lang: str | None = None, reply: bool = False)
 
 
 def _may_be_bilingual(text: str) -> bool:
-    if text.isascii() or not _ENGLISH_PHRASE.search(text):
-        return False
-    return not _ABOUT_A_TEXT.search(text)
+    has_both = has_japanese_script(text) and _ENGLISH_PHRASE.search(text) is not None
+    return has_both and not _ABOUT_A_TEXT.search(text)
 
 
 def _by_language(block: Block, text: str, lang: str) -> Iterator[Part]:

@@ -76,14 +76,16 @@ class Segmenter:
         """For each post, given as its sentences."""
         if not posts:
             return []
-        cues = [[cues_of(unit.text, lang) for unit in units] for units in posts]
-        evidence = self.taggers[lang].evidence(map(post_features, posts, cues, repeat(lang)))
+        tagger = self.taggers[lang]
+        rough = tagger.rough_words
+        cues = [[cues_of(unit.text, lang, rough) for unit in units] for units in posts]
+        evidence = tagger.evidence(map(post_features, posts, cues, repeat(lang)))
         return list(map(self._refine, posts, cues, evidence))
 
     def _refine(self, units: Sequence[Unit], cues: list[Cues], crf: Evidence) -> Analysis:
         if self.classifier is None or (self.spans_only and _is_plain(crf.places)):
             return Analysis(units, cues, crf, None)
-        reading = self.classifier.read(units)
+        reading = self.classifier.refine(units, crf)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
         return Analysis(units, cues, blended, reading)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from operator import mul
 from typing import NamedTuple
 
 from toikake.segmenter.model.cues import Cues
@@ -32,14 +33,17 @@ class SegmentCues(NamedTuple):
     in_title: bool
     core: Cues
     words: set[str]  # the topics of all its sentences
+    bigrams: set[tuple[str, str]]  # of its core
     types: Sequence[float]
 
 
 def segment_cues(
     span: SpanCandidate, units: Sequence[Unit], cues: Sequence[Cues], types: Sequence[float]
 ) -> SegmentCues:
-    words = {word for sentence in cues[span.start : span.end] for word in sentence.topics}
-    return SegmentCues(span.core, units[span.core].field == "title", cues[span.core], words, types)
+    core = cues[span.core]
+    words = core.topics.union(*[sentence.topics for sentence in cues[span.start : span.end]])
+    in_title = units[span.core].field == "title"
+    return SegmentCues(span.core, in_title, core, words, set(pairwise(core.forms)), types)
 
 
 def earlier_indexes(later: int) -> list[int]:
@@ -49,8 +53,8 @@ def earlier_indexes(later: int) -> list[int]:
 def pair_features(asked: Sequence[SegmentCues], earlier: int, later: int) -> dict[str, float]:
     first, second = asked[earlier], asked[later]
     shared = len(first.words & second.words)
-    bigrams = set(pairwise(first.core.words.forms)), set(pairwise(second.core.words.forms))
-    kinship = [len(first.words & other.words) for other in asked[max(1, later - 3) : later + 4]]
+    bigrams = first.bigrams, second.bigrams
+    kinship = (len(first.words & other.words) for other in asked[max(1, later - 3) : later + 4])
     return {
         "bias": 1.0,
         "of the title": first.in_title,
@@ -68,7 +72,7 @@ def pair_features(asked: Sequence[SegmentCues], earlier: int, later: int) -> dic
         / (len(second.core.topics) + 0.5),
         "new words": min(len(second.core.topics - first.words), 8) / 8,
         "bigrams": len(bigrams[0] & bigrams[1]) / (min(map(len, bigrams)) + 1),
-        "same type": sum(a * b for a, b in zip(first.types, second.types, strict=True)),
+        "same type": sum(map(mul, first.types, second.types)),
         "both yes-no": first.types[0] * second.types[0],
         "later yes-no": second.types[0],
         "moves on": second.core.text.startswith(_MOVES_ON),
@@ -76,23 +80,23 @@ def pair_features(asked: Sequence[SegmentCues], earlier: int, later: int) -> dic
 
 
 def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
-    return sum(weight * features[name] for name, weight in weights.items())
+    return sum([weight * features[name] for name, weight in weights.items()])
 
 
 def find_repeats(
     asked: Sequence[SegmentCues], judge: Callable[[int, int], float]
 ) -> list[int | None]:
     """For each segment, the first of those that ask the same. `judge` gives a pair's log-odds."""
-    repeats: list[int | None] = []
-    for later, second in enumerate(asked):
+    repeats: list[int | None] = [None] * min(1, len(asked))
+    for later, second in enumerate(asked[1:], 1):
         odds = {
             earlier: _IDENTICAL_ODDS
             if (asked[earlier].core.text, asked[earlier].words) == (second.core.text, second.words)
             else judge(earlier, later)
             for earlier in earlier_indexes(later)
         }
-        best = max(odds, key=odds.__getitem__, default=None)
-        if best is None or odds[best] <= _LEAST_ODDS:
+        best = max(odds, key=odds.__getitem__)
+        if odds[best] <= _LEAST_ODDS:
             repeats.append(None)
         else:
             repeats.append(best if repeats[best] is None else repeats[best])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from toikake.segmenter.model.units import Unit
@@ -93,8 +94,8 @@ def candidates(
                 break
             continued = place.inside + place.end + _TINY
             chance = math.sqrt(forward * place.end / continued * backward * place.end)
-            cores = [index for index in range(start, last + 1) if units[index].can_ask]
-            if chance > _UNLIKELY and cores:
+            within = range(start, last + 1)
+            if chance > _UNLIKELY and (cores := [i for i in within if units[i].can_ask]):
                 core = max(cores, key=lambda index: places[index].core)
                 found.append(SpanCandidate(start, last + 1, core, calibration.apply(chance, 2)))
             forward *= place.inside / continued
@@ -110,31 +111,29 @@ def _joins(units: Sequence[Unit], index: int) -> bool:
 def _alone(units: Sequence[Unit], index: int, place: Place) -> float:
     """The chance of a segment of one sentence, as a core is when its context is out of reach."""
     chance = place.single
+    if place.core <= chance:
+        return chance
     if index and not _joins(units, index):
         chance += place.end + place.inside
     if index + 1 < len(units) and not _joins(units, index + 1):
         chance += place.begin
-    return min(chance, max(place.single, place.core))
+    return min(chance, place.core)
 
 
 def choose(found: Sequence[SpanCandidate], places: Sequence[Place]) -> list[SpanCandidate]:
     """The set of candidates, none overlapping, that is worth most."""
-    ending: dict[int, list[SpanCandidate]] = {}
-    for candidate in found:
-        ending.setdefault(candidate.end, []).append(candidate)
-    worth = [0.0]
-    last: list[SpanCandidate | None] = [None]
-    for end in range(1, len(places) + 1):
-        worth.append(worth[-1])
-        last.append(last[-1])
-        for candidate in ending.get(end, ()):
-            asks = min(1.0, sum(place.core for place in places[candidate.start : end]))
-            total = worth[candidate.start] + candidate.score + _CORE_WORTH * asks - _COST
-            if total > worth[end]:
-                worth[end], last[end] = total, candidate
-    chosen = []
-    current = last[-1]
-    while current:
-        chosen.append(current)
-        current = last[current.start]
+    cores = [place.core for place in places]
+    # For each place between sentences: the worth of the best set before it, and that set.
+    best: list[tuple[float, tuple[Any, ...]]] = [(0.0, ())]
+    for candidate in sorted(found, key=attrgetter("end")):
+        start, end, _, score = candidate
+        best += [best[-1]] * (end + 1 - len(best))
+        worth, earlier = best[start]
+        total = worth + score + _CORE_WORTH * min(1.0, sum(cores[start:end])) - _COST
+        if total > best[end][0]:
+            best[end] = total, (candidate, earlier)
+    chosen, chain = [], best[-1][1]
+    while chain:
+        last, chain = chain
+        chosen.append(last)
     return chosen[::-1]

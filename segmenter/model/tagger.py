@@ -71,6 +71,7 @@ class Tagger:
     calibration: SpanCalibration
     repeat_weights: Mapping[str, float]
     base: "Tagger | None" = None  # the model that this one adapts
+    rough_words: bool = True  # as `cues_of` takes it
 
     def evidence(self, posts: Iterable[Features]) -> list[Evidence]:
         if self.base is None:
@@ -110,4 +111,5 @@ def load_tagger(lang: str, folder: Path = shipped_model("segments")) -> Tagger:
         return base or load_tagger(lang)
     fitted = manifest.settings[lang]
     calibration = SpanCalibration(**fitted["calibration"])
-    return Tagger(load_crfs(folder / f"{lang}.safetensors"), calibration, fitted["repeats"], base)
+    crfs = load_crfs(folder / f"{lang}.safetensors")
+    return Tagger(crfs, calibration, fitted["repeats"], base, fitted.get("rough_words", False))

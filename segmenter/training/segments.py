@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from toikake.core.errors import InputError
-from toikake.core.manifest import Manifest
+from toikake.core.manifest import FORMAT_VERSION, Manifest
 from toikake.core.segments import TYPES
 from toikake.corpora.labelled import read_labelled
 from toikake.encoder.job import TrainingJob, copy_model, data_name
@@ -60,6 +60,8 @@ def train_segments(
         settings[lang] = _train_tagger(job, own, [p for p in predicted if p.lang == lang], own_dev)
     labels = {"languages": languages, "types": list(TYPES), "roles": list(ROLES)}
     manifest = job.describe(labels, settings, data=map(data_name, [*job.files, *predictions]))
+    if any(settings[lang]["rough_words"] for lang in languages):
+        manifest = replace(manifest, format=FORMAT_VERSION)  # 0.1.0 would give it MeCab's words
     return job.finish(manifest, f1_summary(load_segmenter([job.draft], fast=True), dev))
 
 
@@ -74,7 +76,8 @@ def _train_tagger(
     base = load_tagger(lang, job.base) if job.base else None
     posts = [varied(post, rng) for post in (*posts, *without_questions(posts, rng))]
     typed = [*posts, *predicted]
-    features = [_features(post) for post in typed]
+    rough = base is None or base.rough_words  # the two read the same features
+    features = [_features(post, rough) for post in typed]
     scored = [with_scores(own, *base.evidence([own])) for own in features] if base else features
     tags = [to_tags(post.chunks, len(post.units)) for post in typed]
     l2 = _penalty(posts)
@@ -87,13 +90,15 @@ def _train_tagger(
     ]
     path = job.draft / f"{lang}.safetensors"
     train_crfs(scored, [post.source for post in posts], taggings, path)
-    tagger = Tagger(load_crfs(path), SpanCalibration(), {}, base)
+    tagger = Tagger(load_crfs(path), SpanCalibration(), {}, base, rough)
     calibration = fit_calibration(
-        dev, lambda post: tagger.evidence([_features(post)])[0].places, (base or tagger).calibration
+        dev,
+        lambda post: tagger.evidence([_features(post, rough)])[0].places,
+        (base or tagger).calibration,
     )
     repeats = _repeat_weights(posts, features[: len(posts)], tagger)
     repeats = repeats or dict((base or load_tagger(lang)).repeat_weights)
-    return {"calibration": asdict(calibration), "repeats": repeats}
+    return {"calibration": asdict(calibration), "repeats": repeats, "rough_words": rough}
 
 
 def _penalty(posts: Sequence[GoldPost]) -> float:
@@ -101,12 +106,12 @@ def _penalty(posts: Sequence[GoldPost]) -> float:
     return math.sqrt(len(posts)) / 8
 
 
-def _cues(post: GoldPost) -> list[Cues]:
-    return [cues_of(unit.text, post.lang) for unit in post.units]
+def _cues(post: GoldPost, rough: bool) -> list[Cues]:
+    return [cues_of(unit.text, post.lang, rough) for unit in post.units]
 
 
-def _features(post: GoldPost) -> Features:
-    return post_features(post.units, _cues(post), post.lang)
+def _features(post: GoldPost, rough: bool) -> Features:
+    return post_features(post.units, _cues(post, rough), post.lang)
 
 
 def _repeat_weights(
@@ -116,7 +121,7 @@ def _repeat_weights(
     for post, own in zip(posts, features, strict=True):
         if len(post.spans) < 2:
             continue
-        cues, types = _cues(post), tagger.evidence([own])[0].types
+        cues, types = _cues(post, tagger.rough_words), tagger.evidence([own])[0].types
         asked = [segment_cues(span, post.units, cues, types[span.core]) for span in post.spans]
         for later in range(len(asked)):
             for earlier in earlier_indexes(later):

@@ -40,7 +40,8 @@ def read_taught(
     if not files:
         return []
     posts = [labelled.post for labelled in read_labelled(files, needs_segments=False)]
-    return list(taught_posts(posts, crfs, [load_classifier(one, device) for one in teachers]))
+    thorough = [replace(load_classifier(one, device), least_read=0) for one in teachers]
+    return list(taught_posts(posts, crfs, thorough))
 
 
 def taught_posts(

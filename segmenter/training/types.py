@@ -28,6 +28,7 @@ from toikake.segmenter.training.teaching import read_taught
 from toikake.segmenter.training.word_model import train_word_model
 
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
+_LEAST_READ = 0.1  # spares a third of the tokens, and half in long posts; from 0.2, F1 falls
 
 
 def train_types(
@@ -64,7 +65,7 @@ def train_types(
     dev_questions += segments_as_questions(dev)
     parts = load_transformer(job.draft, backbone), load_word_model(job.draft)
     # Where dev is too small to fit on, an adapted model keeps its base's calibration.
-    uncalibrated = as_classifier(*parts, job.inherited.settings)
+    uncalibrated = as_classifier(*parts, job.inherited.settings | {"least_read": _LEAST_READ})
     settings = _calibrate(segmenter, uncalibrated, dev, dev_questions)
     classifier = as_classifier(*parts, settings)
     scores = f1_summary(replace(segmenter, classifier=classifier), dev)
@@ -96,6 +97,7 @@ def _calibrate(
     types = [(own, TYPES.index(q.type)) for q, own, _ in logits if q.type]
     categories = [(own, CATEGORIES.index(q.category)) for q, _, own in logits if q.category]
     return {
+        "least_read": classifier.least_read,
         "calibration": asdict(calibration),
         "type_temperature": fit_temperature(types, classifier.type_temperature),
         "category_temperature": fit_temperature(categories, classifier.category_temperature),

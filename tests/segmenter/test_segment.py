@@ -2,14 +2,16 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toikake
-from toikake.core.post import MAX_POST_CHARACTERS
+from toikake.core.post import MAX_POST_CHARACTERS, Post
 from toikake.core.segments import CATEGORIES
+from toikake.segmenter.model.pipeline import load_segmenter
 from toikake.segmenter.model.schemes import to_chunks
 
 both = pytest.mark.parametrize("fast", [True, False], ids=["fast", "default"])
@@ -186,3 +188,43 @@ def test_a_post_that_asks_in_both_languages_gives_both(fast):
 def test_no_segment_reaches_across_a_quote(fast):
     text = "My dough won't rise.\n> Is the yeast fresh?\nAny ideas?"
     assert [text for _, text in found(text, fast)] == ["Any ideas?"]
+
+
+BACKGROUND = (
+    "We moved to the coast last spring. The house is old, and has a large garden. "
+    "My sister lives next door with her two dogs. We often cook together on Sundays. "
+    "Last week she brought a basket of apples from the market. "
+)
+
+
+@pytest.fixture(scope="module")
+def read_of():
+    """What the transformer reads of a text, and the segments that come of it."""
+    segmenter = load_segmenter()
+    transformer = segmenter.classifier.transformer
+
+    def read(text, **settings):
+        seen = []
+
+        def encode(ids, marks):
+            seen.extend(ids)
+            return transformer.encode(ids, marks)
+
+        watched = replace(transformer, encode=encode)
+        classifier = replace(segmenter.classifier, transformer=watched, **settings)
+        found = replace(segmenter, classifier=classifier).segment(Post(body=text)).segments
+        return transformer.vocabulary.tokenizer.decode(seen), [(s.type, s.text) for s in found]
+
+    return read
+
+
+def test_the_transformer_passes_over_distant_background(read_of):
+    question = "How long do sliced apples keep in a freezer?"
+    part, found = read_of(BACKGROUND + question)
+    whole, found_in_whole = read_of(BACKGROUND + question, least_read=0)
+    assert found == found_in_whole == [("time", question)]
+    assert ("garden" in whole, "garden" in part, question in part) == (True, False, True)
+
+
+def test_a_post_in_which_the_crfs_see_no_question_is_read_whole(read_of):
+    assert read_of(BACKGROUND)[0] == BACKGROUND.strip()

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from toikake.text.blocks import find_blocks, own_words
+from toikake.text.structure.page import at_line_starts
 
 PIECES = [
     *"\n\n\n\r >＞#?：【】\ufdd0",
@@ -51,3 +54,10 @@ def test_blocks_cover_all_that_is_not_blank(text, reply):
 )
 def test_long_runs_end(piece):
     assert len(own_words(f"?\n{piece * 20_000}")) == 2 + len(piece) * 20_000
+
+
+@given(st.text("ab\n", max_size=12), st.sampled_from(["^a", "^a+\n", "^a\n?b", "^\n*b$\n*"]))
+def test_matching_at_line_starts_is_finditer(page, source):
+    pattern = re.compile(source, re.MULTILINE)
+    found = [match.span() for match in at_line_starts(pattern, page)]
+    assert found == [match.span() for match in pattern.finditer(page)]

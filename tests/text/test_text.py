@@ -2,10 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from toikake.text import identifier
 from toikake.text.asking import asks
 from toikake.text.language import detect_language
 from toikake.text.normal import folded, offsets_before_widening, plain, widen_kana
-from toikake.text.words import Morpheme, morphemes, split_words
+from toikake.text.words import Morpheme, morphemes, rough_japanese_forms, split_words
 
 
 def test_normal_forms():
@@ -67,3 +68,28 @@ def test_widening_keeps_track_of_offsets():
     text = "ｶﾞｽ㎏ｱﾞ"
     assert widen_kana(text) == "ガス㎏ア\u3099"
     assert offsets_before_widening(text) == [0, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("ケトルの水垢はどうすれば取れますか?", "ケトル の 水垢 は どう すれば 取 れ ますか ?"),
+        ("wifiが 24時間切れるのはなぜでしょうか", "wifi が 24 時間 切 れ る の は なぜ でしょうか"),
+        ("確定申告書", "確定 申告 書"),
+    ],
+)
+def test_rough_words(text, forms):
+    assert rough_japanese_forms(text) == forms.split()
+
+
+def test_the_language_identifier_is_the_same_from_its_cache_and_without_one(tmp_path, monkeypatch):
+    def ranked(cache):
+        monkeypatch.setenv("TOIKAKE_CACHE", str(cache))
+        return identifier._identifier.__wrapped__().rank("Wie entkalke ich einen Wasserkocher?")
+
+    (tmp_path / "file").touch()
+    unpacked = ranked(tmp_path / "cache")
+    assert unpacked[0][0] == "de"
+    assert ranked(tmp_path / "file" / "cache") == unpacked
+    monkeypatch.delattr(identifier.LanguageIdentifier, "from_model_file")
+    assert ranked(tmp_path / "cache") == unpacked

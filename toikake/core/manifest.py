@@ -9,7 +9,7 @@ from typing import Any
 from toikake.core.atomic import atomic_path
 from toikake.core.errors import ModelError
 
-FORMAT_VERSION = 2  # adds a backbone's `skipped`; a model without any is written as 1
+FORMAT_VERSION = 2  # adds `skipped` layers and `rough_words`; a model with neither is written as 1
 MANIFEST_FILE = "manifest.json"
 ADAPTER_FILE = "adapter.safetensors"
 CHECKPOINT_PREFIX = "checkpoint"

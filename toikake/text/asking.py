@@ -2,7 +2,7 @@
 
 import re
 
-from toikake.text.normal import normalise
+from toikake.text.normal import holds_any, normalise
 from toikake.text.words import english_forms
 
 QUESTION_MARKS = ("?", "？")
@@ -25,30 +25,31 @@ def asks(sentence: str, lang: str) -> bool:
 
 
 def mood_of(normalised: str, lang: str) -> str:
-    return _japanese_mood(normalised) if lang == "ja" else _english_mood(normalised)
+    return japanese_mood(normalised) if lang == "ja" else english_mood(normalised)
 
 
 _ENGLISH_ASKS = re.compile(
     r"(?:(?:and|also|but|so),? )?"
     r"(?:how|what'?s?|why|where|which|who|is|are|can|could|does|do|did|should|would|will|any\w*) "
 )
-_ENGLISH_REQUESTS = re.compile("wonder|to know|looking for|please|help|appreciate|advice|suggest")
-_ENGLISH_DOUBTS = re.compile("question|need|not sure|understand|curious|trying to|want|like to")
+_REQUESTS = "wonder", "to know", "looking for", "please", "help", "appreciate", "advice", "suggest"
+_DOUBTS = "question", "need", "not sure", "understand", "curious", "trying to", "want", "like to"
 _ENGLISH_OPEN = frozenset(["how", "what", "what's", "whats", "why", "where", "which", "who"])
 _OPENING_WORDS = 6  # room for "and if so, then how"
 
 
-def _english_mood(text: str) -> str:
+def english_mood(text: str) -> str:
     if "?" in text or _ENGLISH_ASKS.match(text):
-        is_closed = _ENGLISH_OPEN.isdisjoint(english_forms(text)[:_OPENING_WORDS])
+        opening = " ".join(text.split(None, _OPENING_WORDS)[:_OPENING_WORDS])
+        is_closed = _ENGLISH_OPEN.isdisjoint(english_forms(opening)[:_OPENING_WORDS])
         return CLOSED_QUESTION if is_closed else OPEN_QUESTION
-    if _ENGLISH_REQUESTS.search(text):
+    if holds_any(text, _REQUESTS):
         return REQUEST
-    return DOUBT if _ENGLISH_DOUBTS.search(text) else STATEMENT
+    return DOUBT if holds_any(text, _DOUBTS) else STATEMENT
 
 
 _JAPANESE_ASKS = re.compile(
-    r"\?|[すうんのた]か(?![らもっとりえけわ])|かな[^いりくか]|かな?[。. ]*$|かしら|かね"
+    r"\?|か(?:(?<=[すうんのた]か)(?![らもっとりえけわ])|な[^いりくか]|な?[。. ]*$|しら|ね)"
 )
 _JAPANESE_REQUESTS = re.compile(
     "教え|おしえ|教[授示]|知りた|探して|アドバイス|願|おねが|求め[よて]|意見|さい|助か|幸い"
@@ -63,7 +64,7 @@ _JAPANESE_OPEN = re.compile(
 _FINAL_PARTICLES, _FINAL_CLAUSE = 16, 24
 
 
-def _japanese_mood(text: str) -> str:
+def japanese_mood(text: str) -> str:
     end = text[-ASKING_PART:]
     if _JAPANESE_ASKS.search(end[-_FINAL_PARTICLES:]):
         return OPEN_QUESTION if _JAPANESE_OPEN.search(end) else CLOSED_QUESTION

@@ -1,9 +1,7 @@
 """Which language a post is in."""
 
 import re
-from typing import Any
 
-from toikake.core.models import loaded_once
 from toikake.text.blocks import own_words
 from toikake.text.structure.page import has_personal_voice
 from toikake.text.verbatim import has_words, hide_inline
@@ -14,7 +12,8 @@ _SAMPLE = 4_000  # characters; more changes no verdict
 _EDGE = 60  # characters at a post's start and end, about a sentence
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _HAN = re.compile("[一-鿿]")
-_JAPANESE = re.compile("[ぁ-ゖァ-ーｦ-ﾟ一-鿿]+")
+_JAPANESE_LETTER = re.compile("[ぁ-ゖァ-ーｦ-ﾟ一-鿿]")
+_JAPANESE = re.compile(f"{_JAPANESE_LETTER.pattern}+")
 _LATIN = re.compile("[A-Za-zÀ-ɏ]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏＡ-ｚぁ-ゖァ-ーｦ-ﾟ一-鿿]")
 _CITED = re.compile(r'「[^「」]{0,400}」|『[^『』]{0,400}』|"[^"]{0,400}"|“[^“”]{0,400}”')
@@ -41,8 +40,8 @@ _CHINESE = re.compile(
 )
 
 # Most Japanese posts have the one and not the other, and need no closer look.
-_POLITE = re.compile("[でま]す|でしょ")
-_FOREIGN = re.compile(f"[A-Za-z] [A-Za-z「]|{_CHINESE_WORDS}")
+_POLITE = re.compile("です|ます|でしょ")
+_FOREIGN = re.compile("|".join([" (?<=[A-Za-z] )[A-Za-z「]", *_CHINESE_WORDS[1:-1]]))
 
 _FEWEST_LATIN_LETTERS, _FEWEST_OTHER_LETTERS = 25, 8  # below these, the script decides
 # Common in English and no words of its neighbours, as "is", "do" and "was" are.
@@ -64,7 +63,7 @@ def detect_language(title: str, body: str = "") -> str:
 def language_of_prose(title: str, prose: str) -> str | None:
     """For a body whose other blocks are blanked already. None where there are no words."""
     text = f"{title}\n{prose}"
-    if _POLITE.search(text) and not _FOREIGN.search(text):
+    if not text.isascii() and _POLITE.search(text) and not _FOREIGN.search(text):
         return "ja"
     text = hide_inline(text).strip()
     if not has_words(text):
@@ -72,16 +71,20 @@ def language_of_prose(title: str, prose: str) -> str | None:
     if text.isascii():
         return _language_without_kana(text[:_SAMPLE])
     uncited = _CITED.sub(" ", text).strip()
-    if _JAPANESE.search(uncited) or _english_words(uncited) or _ENGLISH_FRAME.search(uncited):
+    if has_japanese_script(uncited) or _english_words(uncited) or _ENGLISH_FRAME.search(uncited):
         text = uncited
     if _KANA.search(text) and _is_japanese(text):
         return "ja"
     return _language_without_kana(text[:_SAMPLE])
 
 
+def has_japanese_script(text: str) -> bool:
+    return not text.isascii() and _JAPANESE_LETTER.search(text) is not None
+
+
 def script_of(sentence: str) -> str | None:
     """`ja` or `en` for a sentence that is plainly one of them."""
-    if _JAPANESE.search(sentence):
+    if has_japanese_script(sentence):
         return "ja" if _JAPANESE_GRAMMAR.search(_FRAMED_IN_ENGLISH.sub("", sentence)) else None
     return "en" if sentence.count(" ") > 1 and _english_words(sentence) else None
 
@@ -124,7 +127,7 @@ def _english_words(text: str) -> int:
 
 
 def _is_chinese_asking(text: str) -> bool:
-    return not text.isascii() and _leans_japanese(text) and _is_chinese(text)
+    return has_japanese_script(text) and _leans_japanese(text) and _is_chinese(text)
 
 
 def _is_chinese(text: str) -> bool:
@@ -140,19 +143,13 @@ def _is_chinese(text: str) -> bool:
 
 
 def _named(text: str) -> str:
-    chances: dict[str, float] = dict(_identifier().rank(text))
+    from toikake.text.identifier import language_chances  # few texts need it
+
+    chances = language_chances(text)
     # Longer codes are mostly dialects, such as Wu and Nigerian Pidgin, that shadow a language.
     best = next(code for code in chances if len(code) == 2)
-    ours = max(LANGUAGES, key=chances.__getitem__) if _JAPANESE.search(text) else "en"
+    ours = max(LANGUAGES, key=chances.__getitem__) if has_japanese_script(text) else "en"
     return best if chances[best] > _LEAD * chances[ours] else ours
-
-
-@loaded_once
-def _identifier() -> Any:
-    """It takes half a second and 120 MB, so it waits for a text that needs it."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def _leans_japanese(text: str) -> bool:

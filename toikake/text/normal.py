@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _OPTION = re.compile(r"((?<![\w-])-[A-Za-z]{1,3}\b)", re.ASCII)  # Japanese may follow unspaced
 _NARROW_KANA = re.compile("[ｦ-ﾝぁ-ヺ][ﾞﾟ\u3099\u309a]|[｡-ﾟ]")
@@ -9,6 +10,8 @@ _NARROW_KANA = re.compile("[ｦ-ﾝぁ-ヺ][ﾞﾟ\u3099\u309a]|[｡-ﾟ]")
 
 def standard_width(text: str) -> str:
     """With one spelling for each character (NFKC): ｶﾞ is ガ, Ａ is A and ㎏ is kg."""
+    if text.isascii():
+        return text
     # Most Japanese is standard but for these, and then takes a path that is ten times as fast.
     return unicodedata.normalize("NFKC", text.replace("？", "?").replace("！", "!"))
 
@@ -46,3 +49,8 @@ def offsets_before_widening(text: str) -> list[int]:
         if len(standard_width(kana[0])) < len(kana[0])
     }
     return [offset for offset in range(len(text) + 1) if offset not in joined]
+
+
+def holds_any(text: str, parts: Iterable[str]) -> bool:
+    """For a few parts of Latin letters, it is several times as fast as a regular expression."""
+    return any(map(text.__contains__, parts))

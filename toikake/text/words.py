@@ -38,7 +38,7 @@ def split_normalised(text: str, lang: str) -> Words:
     return _japanese_words(text) if lang == "ja" else _english_words(text)
 
 
-_ENGLISH_WORD = re.compile(r"\w+(?:'\w+)?|[^\w\s]")
+_ENGLISH_WORD = re.compile(r"\w++(?:'\w++)?+|\S")
 _ENGLISH_FUNCTION_WORDS = """
     a about after again all also am an and another any anybody anyone anything are aren't as at
     be because been before being both but by can can't cant could did didn't do does doesn't
@@ -56,7 +56,7 @@ _ENGLISH_ASKING_WORDS = """
     problem question reason right safe solution suggest suggestion suggestions tell thank thanks
     think thoughts tips true want way wondering work wrong
 """
-_ENGLISH_KINDS = {
+ENGLISH_KINDS = {
     **dict.fromkeys(_ENGLISH_FUNCTION_WORDS.split(), FUNCTION),
     **dict.fromkeys(_ENGLISH_ASKING_WORDS.split(), CONTENT),
 }
@@ -68,7 +68,7 @@ def english_forms(text: str) -> list[str]:
 
 def _english_words(text: str) -> Words:
     forms = english_forms(text)
-    return Words(forms, list(map(_ENGLISH_KINDS.get, forms, repeat(TOPIC))))
+    return Words(forms, list(map(ENGLISH_KINDS.get, forms, repeat(TOPIC))))
 
 
 _JAPANESE_ASKING_WORDS = """
@@ -85,6 +85,27 @@ _MECAB_CHUNK = 2_000  # characters; MeCab slows on long runs, and crashes past a
 _SPELLING, _LEMMA, _PART, _SUBPART, _CONTEXT_ID = "%m", "%f[7]", "%f[0]", "%f[1]", "%phl"
 _BRIEF = (_SPELLING, _CONTEXT_ID)
 _FULL = (_SPELLING, _LEMMA, _PART, _SUBPART, _CONTEXT_ID)
+
+
+# The words in hiragana that questions are made of. Of two that start alike, the longer is first.
+_HIRAGANA_WORDS = """
+    でしょうか でしょう ですか です でした できる でき ますか ます ました ません ましょう まで また
+    ください くらい くれる ぐらい ないで ない なかっ なけれ なぜ なんで なんて なん なに など なら
+    なる なく なの のか ので のに どうして どう どこ どちら どっち どんな どれ どの どなた だれ
+    だけ だろう いつ いくら いくつ いかが いい いう いる いただ いらっしゃ して しまう しまっ した
+    しか する すれば すすめ こと これ この こんな それ その そう そんな あり ある あと たら たい
+    たり ため ところ とき とは とか って ついて から かな かも かしら けど べき ほう ほど ほしい
+    もの もし もらえ よう よい より よね よろしく わかり わから わかる おしえ おかしい みな みたい
+    れば さん
+"""
+_ROUGH_WORD = re.compile(
+    rf"[一-鿿々]{{1,2}}|[ァ-ヺー]{{2,}}|[a-z]{{2,}}|\d+|{'|'.join(_HIRAGANA_WORDS.split())}|\S"
+)
+
+
+def rough_japanese_forms(text: str) -> list[str]:
+    """Cut by script and by a short list, in a tenth of MeCab's time. Kanji go two by two."""
+    return _ROUGH_WORD.findall(text)
 
 
 def _japanese_words(text: str) -> Words:

@@ -17,7 +17,7 @@ _SURE = rf"""
     | at\ [\w$.<>/\[\]\ ]{{1,200}}\(.*(?::\d+|Source|Method)\) | at\ \S+:\d+ | Caused\ by:
     | \#\d+\ +0x | \.\.\.\ \d+\ more | [\w.-]{{1,40}}@[\w.-]{{1,40}}[:\ ]\S{{0,80}}[$\#%]\s
     | (?:PS\ )?[A-Z]:\\[^>\n]{{0,120}}> | (?:mysql|sqlite|irb\S*)>\  | \$\ [a-z./]
-    | .{{0,200}}{_CHOICE}[\ ?:]*(?:[yYnN]\w{{0,2}}|Abort\.)?$
+    | (?=.*\(|.*\[).{{0,200}}{_CHOICE}[\ ?:]*(?:[yYnN]\w{{0,2}}|Abort\.)?$
 """
 # These, an author may also run on into a question.
 _LIKELY = rf"""
@@ -38,12 +38,15 @@ _LIKELY = rf"""
     | SELECT\ .*(?:FROM|,|\*) | (?:FROM|WHERE|UPDATE|INSERT\ INTO|DELETE\ FROM|ORDER\ BY)\ [a-z_]
     | [A-Za-z_$][\w.$>\[\]'"-]{{1,80}}\ [-+:]?=\ (?:\S+$|.*[(\["'_]|.*\ \?\ .*\ :\ )
     | (?:return\ |await\ )?[A-Za-z_$][\w.$:>-]{{1,80}}\(.*\);?$
-    | (?![A-Za-z]+(?:\ [a-z]+){{4}})(?=.*[=(]).*[\w)\]"'];\s*(?://.*)?$
-    | .*[\w)=>]\ ?\{{$ | [}}\])]++[;,]?$
+    | (?=.*;)(?![A-Za-z]+(?:\ [a-z]+){{4}})(?=.*[=(]).*[\w)\]"'];\s*(?://.*)?$
+    | (?=.*\{{).*[\w)=>]\ ?\{{$ | [}}\])]++[;,]?$
     | <(?!(?:p|li|h\d|div|b|em|strong)>)[?!/]?[a-zA-Z][^\n]*>$ | "[\w-]+":\ ?\S | //\ | /\*
 """
 _CODE_LINE = re.compile(f"(?P<sure>{_SURE})|{_LIKELY}", re.VERBOSE | re.ASCII)
-_SIGN = re.compile(r"[:;=>{}$\"#/]|[a-z]\(|ERR|WARN|import |エラー：|警告：|Sub|SELECT")
+# A search is several times as fast if every branch opens with a plain character.
+_SIGN = re.compile(
+    r":|;|=|>|\{|\}|\$|\"|#|/|\((?<=[a-z]\()|ERR|WARN|import |エラー：|警告：|Sub|SELECT"
+)
 _STRING = re.compile(r"""'[^'\n]{0,200}'|"[^"\n]{0,200}"|\s(?://|\#).*""")
 _ASKS_PEOPLE = re.compile(
     r"(?i:\b(?:any(?:one|body| ideas?| help)|some(?:one|body)|how (?:to|do|can)|please help"
@@ -78,7 +81,7 @@ def bare_code(page: str) -> Iterator[Block]:
         if is_code[index - 1] and gap.count("\n") == 1:
             is_between = any(is_code[index + 1 : index + 2])
             is_code[index] = _goes_on(line.text, is_between, is_indented=gap[-1] in " \t")
-        elif _INTRODUCES.search(earlier.text[-60:]):
+        elif earlier.text[-1] == ":" and _INTRODUCES.search(earlier.text[-60:]):
             is_code[index] = bool(_PROGRAM_ASKS.search(line.text)) and not _is_authors(line.text)
     for index in reversed(range(len(lines) - 1)):
         line = lines[index]

@@ -47,11 +47,26 @@ def lines_of(page: str, start: int = 0) -> Iterator[Line]:
     return (Line(*match.span(), match[0]) for match in _LINE.finditer(page, start))
 
 
+def at_line_starts(pattern: re.Pattern[str], page: str) -> Iterator[re.Match[str]]:
+    """`finditer` for a pattern that opens with `^`, without trying it at every character."""
+    start = 0
+    while True:
+        if match := pattern.match(page, start):
+            yield match
+            if page[match.end() - 1] == "\n":
+                start = match.end()
+                continue
+        if not (start := page.find("\n", match.end() if match else start) + 1):
+            return
+
+
 def inked(page: str, blocks: Iterable[Block]) -> str:
     """Line breaks stay, and so does earlier ink."""
+    if not (found := sorted(blocks)):
+        return page
     parts: list[str] = []
     done = 0
-    for start, end, kind in sorted(blocks):
+    for start, end, kind in found:
         if end > (start := max(start, done)):
             parts += page[done:start], _ink_over(page[start:end], INK[kind])
             done = end

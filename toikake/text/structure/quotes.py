@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator
 
 from toikake.text.asking import has_question_mark
-from toikake.text.structure.page import INK, INKS, SPACE, Block, Kind, has_personal_voice
+from toikake.text.normal import holds_any
+from toikake.text.structure.page import (
+    INK,
+    INKS,
+    SPACE,
+    Block,
+    Kind,
+    at_line_starts,
+    has_personal_voice,
+)
 
 # Not the face marks ＞＜ and >_<, nor ">>12", which points at a post by its number.
 _MARGIN = rf"{SPACE}(?:[>＞](?![_.＿]?[<＜]|[>＞]\d|=)|&gt;|｜(?![^\n｜]*+｜))"
@@ -20,7 +29,7 @@ _FIELD = (
 _HEADER = rf"(?:{_FIELD}(?:\n|$))"
 _SENDER = re.compile("From|差出人|送信[者元]", re.IGNORECASE)
 _MAIL_FIELD = re.compile("Sent|Subject|送信日時|件名|@", re.IGNORECASE)
-_HISTORY_SIGN = re.compile("[:：]|--|__|ー|―|─|＝|==|this line")
+_HISTORY_SIGNS = ":", "：", "--", "__", "ー", "―", "─", "＝", "==", "this line"
 _HISTORY = re.compile(
     rf"""^{SPACE}(?:
       (?P<rule>[-_=ー―─＝]{{2,}}+{SPACE}
@@ -71,10 +80,10 @@ _TO_YOU = re.compile(r"\byour?\b", re.IGNORECASE)
 
 def mail_history(page: str) -> Iterator[Block]:
     """A line such as "On Monday, Ann wrote:", and all after it unless that is marked as quoted."""
-    if "\n" not in page or not _HISTORY_SIGN.search(page):
+    if "\n" not in page or not holds_any(page, _HISTORY_SIGNS):
         return
     first = len(page) - len(page.lstrip())
-    for opening in _HISTORY.finditer(page):
+    for opening in at_line_starts(_HISTORY, page):
         start, end = opening.span()
         header, dated = opening["header"], opening["dated"]
         if header and not (_SENDER.search(header) and _MAIL_FIELD.search(header)):

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from toikake.text.asking import has_question_mark
-from toikake.text.structure.page import INK, SPACE, Block, Line, has_personal_voice, lines_of
+from toikake.text.normal import holds_any
+from toikake.text.structure.page import (
+    INK,
+    SPACE,
+    Block,
+    Line,
+    at_line_starts,
+    has_personal_voice,
+    lines_of,
+)
 
 _LONGEST = 25  # lines
 _RULE = re.compile("[-_=*~+#/─━―ー＝＊〜～☆★◆◇■□・‥…]{3,}+")
@@ -77,7 +86,11 @@ _GREETING = 10  # characters, such as "Hello, "
 _ASKING_PERSON = re.compile(
     r"\b(?:I|my|me)\b[^.?]*\?|[Cc](?:an|ould) (?:you|we)\b|でしょうか|ご教示"
 )
-_RECEIPT_SIGN = re.compile("自動|受け?付|承り|問い?合わ?せ")
+_JAPANESE_RECEIPT_SIGN = re.compile("自動|受け?付|承り|問い?合わ?せ")
+_ENGLISH_RECEIPT_SIGNS = (
+    *("auto", "office", "leave", "received", "for contacting", "for reaching"),
+    *("created", "logged", "opened"),
+)
 _SENTENCE_START = r"(?:^|(?<=[.!。] )|(?<=。))[^\w\n\"「『“']{0,8}"
 _AUTOMATIC = re.compile(
     rf"""{_SENTENCE_START}(?:
@@ -158,7 +171,7 @@ def footers(page: str) -> Iterator[Block]:
     if "\n" not in page or not (_is_mostly_ascii(page) or _FOOTER_SIGN.search(page)):
         return
     done = 0
-    for footer in _FOOTER.finditer(page):
+    for footer in at_line_starts(_FOOTER, page):
         if footer.start() >= done and (paragraph := _PARAGRAPH.match(page, footer.end())):
             first, *later = lines_of(page[footer.start() : paragraph.end()])
             if footer["device"] or not has_personal_voice(first.text):
@@ -169,7 +182,8 @@ def footers(page: str) -> Iterator[Block]:
 def acknowledgement(page: str, text: str, reply: bool) -> Iterator[Block]:
     """A mail that no person wrote is a footer from its first word on."""
     opening = text[:_OPENING]
-    if not (_is_mostly_ascii(opening) or _RECEIPT_SIGN.search(opening)):
+    in_english = _is_mostly_ascii(opening) and holds_any(opening.lower(), _ENGLISH_RECEIPT_SIGNS)
+    if not in_english and (opening.isascii() or not _JAPANESE_RECEIPT_SIGN.search(opening)):
         return
     sign = _AUTOMATIC.search(opening)
     # An agent's answer opens with the same thanks, but is longer, and promises no other.

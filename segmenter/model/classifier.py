@@ -66,7 +66,8 @@ class Classifier:
     calibration: SpanCalibration  # of spans, once the CRF's evidence is blended in
     type_temperature: float
     category_temperature: float
-    least_read: float  # the CRFs' chance of being in a segment from which a sentence is read
+    # By language: the CRFs' chance of being in a segment, under which a sentence is passed over.
+    least_read: Mapping[str, float]
 
     def classify(self, text: str) -> Classification:
         if not text.strip():
@@ -92,9 +93,9 @@ class Classifier:
             categories[-1] -= _QUESTION_MARK_PENALTY
         return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
 
-    def refine(self, units: Sequence[Unit], crf: Evidence) -> TransformerEvidence:
+    def refine(self, units: Sequence[Unit], crf: Evidence, lang: str) -> TransformerEvidence:
         """`read`, but a sentence not worth reading keeps the CRFs' evidence, and has no vector."""
-        chosen = _worth_reading(units, crf.places, self.least_read)
+        chosen = _worth_reading(units, crf.places, self.least_read.get(lang, 0))
         evidence, read = self.read([units[n] for n in chosen])
         places, types = list(crf.places), list(crf.types)
         for index, place, kinds in zip(chosen, *evidence, strict=True):
@@ -162,7 +163,7 @@ def as_classifier(
         SpanCalibration(**settings.get("calibration", {})),
         settings.get("type_temperature", 1.0),
         settings.get("category_temperature", 1.0),
-        settings.get("least_read", 0.0),
+        settings.get("least_read", {}),
     )
 
 

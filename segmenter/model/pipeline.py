@@ -80,12 +80,14 @@ class Segmenter:
         rough = tagger.rough_words
         cues = [[cues_of(unit.text, lang, rough) for unit in units] for units in posts]
         evidence = tagger.evidence(map(post_features, posts, cues, repeat(lang)))
-        return list(map(self._refine, posts, cues, evidence))
+        return list(map(self._refine, posts, cues, evidence, repeat(lang)))
 
-    def _refine(self, units: Sequence[Unit], cues: list[Cues], crf: Evidence) -> Analysis:
+    def _refine(
+        self, units: Sequence[Unit], cues: list[Cues], crf: Evidence, lang: str
+    ) -> Analysis:
         if self.classifier is None or (self.spans_only and _is_plain(crf.places)):
             return Analysis(units, cues, crf, None)
-        reading = self.classifier.refine(units, crf)
+        reading = self.classifier.refine(units, crf, lang)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
         return Analysis(units, cues, blended, reading)
 

@@ -40,7 +40,7 @@ def read_taught(
     if not files:
         return []
     posts = [labelled.post for labelled in read_labelled(files, needs_segments=False)]
-    thorough = [replace(load_classifier(one, device), least_read=0) for one in teachers]
+    thorough = [replace(load_classifier(one, device), least_read={}) for one in teachers]
     return list(taught_posts(posts, crfs, thorough))
 
 

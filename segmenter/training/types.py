@@ -28,7 +28,7 @@ from toikake.segmenter.training.teaching import read_taught
 from toikake.segmenter.training.word_model import train_word_model
 
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
-_LEAST_READ = 0.1  # spares a third of the tokens, and half in long posts; from 0.2, F1 falls
+_LEAST_READ = {"ja": 0.1}  # it spares a third of the tokens; in English, it would cost 0.005 of F1
 
 
 def train_types(

@@ -191,9 +191,9 @@ def test_no_segment_reaches_across_a_quote(fast):
 
 
 BACKGROUND = (
-    "We moved to the coast last spring. The house is old, and has a large garden. "
-    "My sister lives next door with her two dogs. We often cook together on Sundays. "
-    "Last week she brought a basket of apples from the market. "
+    "去年の春に海辺の町へ引っ越しました。家は古く、広い庭があります。"
+    "隣には姉が犬と住んでいます。日曜日にはよく一緒に料理をします。"
+    "先週は姉が市場でかご一杯の果物を買ってきてくれました。"
 )
 
 
@@ -219,12 +219,12 @@ def read_of():
 
 
 def test_the_transformer_passes_over_distant_background(read_of):
-    question = "How long do sliced apples keep in a freezer?"
+    question = "りんごの切り口が茶色くなるのはなぜですか？"
     part, found = read_of(BACKGROUND + question)
-    whole, found_in_whole = read_of(BACKGROUND + question, least_read=0)
-    assert found == found_in_whole == [("time", question)]
-    assert ("garden" in whole, "garden" in part, question in part) == (True, False, True)
+    whole, found_in_whole = read_of(BACKGROUND + question, least_read={})
+    assert found == found_in_whole == [("reason", question)]
+    assert ("庭" in whole, "庭" in part, "切り口" in part) == (True, False, True)
 
 
 def test_a_post_in_which_the_crfs_see_no_question_is_read_whole(read_of):
-    assert read_of(BACKGROUND)[0] == BACKGROUND.strip()
+    assert read_of(BACKGROUND)[0].replace(" ", "").startswith(BACKGROUND)

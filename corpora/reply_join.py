@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,10 +16,12 @@ from toikake.core.errors import InputError, RecordError
 from toikake.core.records import MAX_RECORD_CHARACTERS, TOO_LONG, Fields, Position
 from toikake.core.threads import batches
 from toikake.corpora.sources import Watch
+from toikake.text.normal import standard_width
 
 JOINING = "joining replies"
 COMMIT_SECONDS = 1
 _JSON = json.JSONEncoder(ensure_ascii=False)
+_EXPONENT = re.compile(r"\d(?:\.\d+)?E\+(?:0?\d|1[0-4])")  # a float holds 15 digits
 _BATCH = 100  # records, which go to a worker as one
 _SCHEMA = """
     PRAGMA page_size = 32768;
@@ -147,8 +150,11 @@ def parse_thread(thread: Thread) -> tuple[Fields, list[Fields]]:
 
 
 def _key(identifier: object) -> str | None:
-    """The same for 7, "7" and the 7.0 that a column with gaps becomes."""
-    return None if identifier is None else ascii(str(identifier).strip().removesuffix(".0"))
+    """The same for 7, "7", ７, the 7.0 that a column with gaps becomes, and Excel's 7.00E+00."""
+    if identifier is None:
+        return None
+    text = standard_width(str(identifier)).strip()
+    return ascii((str(float(text)) if _EXPONENT.fullmatch(text) else text).removesuffix(".0"))
 
 
 def _json(value: object) -> str:

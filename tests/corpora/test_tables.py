@@ -283,6 +283,15 @@ def test_an_id_stays_a_whole_number(read):
     assert [post["id"] for post in read("p.csv", "id,body\n1.0,a\n1.1,b\n")] == ["1.0", "1.1"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "post"), [("12.0", 0), ("１２", 0), ("1.20E+01", 0), ("12e0", 1)]
+)
+def test_a_reply_finds_its_post_however_the_id_is_spelt(read, typed, post):
+    Path("a.csv").write_text(f"post,text\n{typed},So.\n", "utf-8")
+    posts = read("q.csv", "id,body\n12,Why?\n12e0,How?\n", replies=Path("a.csv"))
+    assert [len(one["replies"]) for one in posts] == [post == 0, post == 1]
+
+
 def rewritten(book, *pairs):
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(file, "w") as new:

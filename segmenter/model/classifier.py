@@ -93,9 +93,9 @@ class Classifier:
             categories[-1] -= _QUESTION_MARK_PENALTY
         return self.transformer.head("kind", vector) + margins[: len(TYPES)], categories
 
-    def refine(self, units: Sequence[Unit], crf: Evidence, lang: str) -> TransformerEvidence:
+    def refine(self, units: Sequence[Unit], crf: Evidence, least: float) -> TransformerEvidence:
         """`read`, but a sentence not worth reading keeps the CRFs' evidence, and has no vector."""
-        chosen = _worth_reading(units, crf.places, self.least_read.get(lang, 0))
+        chosen = _worth_reading(units, crf.places, least)
         evidence, read = self.read([units[n] for n in chosen])
         places, types = list(crf.places), list(crf.types)
         for index, place, kinds in zip(chosen, *evidence, strict=True):

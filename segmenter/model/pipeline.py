@@ -27,6 +27,7 @@ if TYPE_CHECKING:  # the fast path never imports the transformer's runtime
 # turn on meaning, and least on repeats, which turn on shared words.
 _PLACE_SHARE, _TYPE_SHARE, _REPEAT_SHARE = 0.55, 0.7, 0.4
 _SURE = 0.85  # of a sentence's place
+LEAST_READ = 0.1  # of a sentence's being in a segment; it spares a third to half of the tokens
 
 
 class Analysis(NamedTuple):
@@ -44,7 +45,7 @@ class Segmenter:
     taggers: Mapping[str, Tagger]
     classifier: "Classifier | None" = None
     # For a caller who needs no categories. Types are then rougher, and the transformer reads only
-    # the posts in whose spans the CRFs leave doubt.
+    # the posts, and in either language only the sentences, of which the CRFs leave doubt.
     spans_only: bool = False
 
     def segment(self, post: Post, lang: str | None = None) -> SegmentedPost:
@@ -87,7 +88,8 @@ class Segmenter:
     ) -> Analysis:
         if self.classifier is None or (self.spans_only and _is_plain(crf.places)):
             return Analysis(units, cues, crf, None)
-        reading = self.classifier.refine(units, crf, lang)
+        least = LEAST_READ if self.spans_only else self.classifier.least_read.get(lang, 0)
+        reading = self.classifier.refine(units, crf, least)
         blended = blend_evidence(crf, reading.evidence, _PLACE_SHARE, _TYPE_SHARE)
         return Analysis(units, cues, blended, reading)
 

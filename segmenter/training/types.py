@@ -19,7 +19,7 @@ from toikake.encoder.runtime import load_transformer
 from toikake.segmenter.evaluation.questions import score_questions
 from toikake.segmenter.evaluation.segments import f1_summary
 from toikake.segmenter.model.classifier import Classifier, as_classifier
-from toikake.segmenter.model.pipeline import Segmenter, load_segmenter
+from toikake.segmenter.model.pipeline import LEAST_READ, Segmenter, load_segmenter
 from toikake.segmenter.model.spans import ROLES
 from toikake.segmenter.model.word_model import WORD_MODEL_FILE, load_word_model
 from toikake.segmenter.training.calibration import fit_calibration, fit_temperature
@@ -28,7 +28,7 @@ from toikake.segmenter.training.teaching import read_taught
 from toikake.segmenter.training.word_model import train_word_model
 
 _TO_RELEARN_WORDS = 10_000  # questions; with fewer, an adapted model keeps its base's
-_LEAST_READ = {"ja": 0.1}  # it spares a third of the tokens; in English, it would cost 0.005 of F1
+_LEAST_READ = {"ja": LEAST_READ}  # in English, it would cost about 0.005 of segment F1
 
 
 def train_types(

@@ -34,14 +34,14 @@ _ENGLISH_QUESTION = re.compile(
 )
 _ENGLISH_FRAME = re.compile(r"\b(?:of|in|vs|or|is|do|to|between|meaning)\b", re.IGNORECASE)
 _JAPANESE_QUESTION = re.compile("訳[しすをせ]|[和英翻]訳|英[語文作]|意味[をはが]|文法|添削|教えて")
-_CHINESE_WORDS = "[吗嗎呢吧们們这這么麼怎哪啊沒很您你妳请]"
+_CHINESE_WORDS = "吗嗎呢吧们們这這么麼怎哪啊沒很您你妳请"
 _CHINESE = re.compile(
-    f"{_CHINESE_WORDS}|為什|請問|如何(?![様程])(?=[一-鿿])|可以|是否|是不是|多少(?=[一-鿿？?])"
+    f"[{_CHINESE_WORDS}]|為什|請問|如何(?![様程])(?=[一-鿿])|可以|是否|是不是|多少(?=[一-鿿？?])"
 )
 
 # Most Japanese posts have the one and not the other, and need no closer look.
 _POLITE = re.compile("です|ます|でしょ")
-_FOREIGN = re.compile("|".join([" (?<=[A-Za-z] )[A-Za-z「]", *_CHINESE_WORDS[1:-1]]))
+_FOREIGN = re.compile("|".join([" (?<=[A-Za-z] )[A-Za-z「]", *_CHINESE_WORDS]))
 
 _FEWEST_LATIN_LETTERS, _FEWEST_OTHER_LETTERS = 25, 8  # below these, the script decides
 # Common in English and no words of its neighbours, as "is", "do" and "was" are.

@@ -7,9 +7,7 @@ one pass.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import accumulate, chain
-from operator import iadd
 from pathlib import Path
 from typing import Any
 
@@ -52,19 +50,20 @@ class Crfs:
 
     def marginals(self, sequences: Iterable[Features]) -> tuple[NDArray[np.float64], list[int]]:
         """A row of every label's probability for each item, and where each sequence's rows end."""
-        scored, ends = [], [0]
+        scored, lengths = [], list[int]()
         for some in batches(sequences, _HASHED_TOGETHER):
-            ends += (ends[-1] + len(features) for features in some)
+            lengths += map(len, some)
             if items := list(chain.from_iterable(some)):
                 scored.append(self._scores(items))
+        ends = list(accumulate(lengths))
         if not scored:
-            return np.zeros((0, len(self.prior))), ends[1:]
+            return np.zeros((0, len(self.prior))), ends
         scores = np.concatenate(scored) + self.prior
         emitted = np.exp(np.maximum(np.minimum(scores, -NEVER), NEVER))
-        return self._forward_backward(emitted, np.array(ends)), ends[1:]
+        return self._forward_backward(emitted, np.array([0, *ends])), ends
 
     def _scores(self, items: Features) -> NDArray[np.float32]:
-        active = self.states.take(self._rows(_hashes(reduce(iadd, items, []))), axis=0)
+        active = self.states.take(self._rows(_hashes(list(chain.from_iterable(items)))), axis=0)
         return np.add.reduceat(active, [0, *accumulate(map(len, items[:-1]))])
 
     def _rows(self, wanted: NDArray[np.int64]) -> NDArray[np.int32]:

@@ -1,7 +1,6 @@
 """What the sentence model sees at a gap that rules leave in doubt."""
 
 import re
-from bisect import bisect, bisect_left
 from collections import Counter
 from typing import NamedTuple
 
@@ -77,12 +76,11 @@ def habits_of(text: str) -> Habits:
     lines = list(filter(None, map(str.rstrip, text.split("\n"))))
     closed = sum([line[-1] in "。？！.?!" for line in lines])
     marks = str(int(3.99 * closed / len(lines)))  # just under 4, so that "always" is 3
-    widths = sorted([width for width in map(_width, lines) if width >= _NARROWEST_WRAP])
-    if not widths:
-        return Habits(marks, 0, 0)
-    usual = Counter(reversed(widths)).most_common(1)[0][0]  # of equally common, the widest
-    shorter, fitting = bisect_left(widths, usual - _WRAP_SLACK), bisect(widths, usual + _WRAP_SLACK)
-    full, longer = fitting - shorter, len(widths) - fitting
+    widths = [width for width in map(_width, lines) if width >= _NARROWEST_WRAP]
+    counts = Counter(widths)
+    usual = max(counts, key=lambda width: (counts[width], width), default=0)
+    full = sum(abs(width - usual) <= _WRAP_SLACK for width in widths)
+    longer = sum(width > usual + _WRAP_SLACK for width in widths)
     return Habits(marks, usual, full - longer if usual <= _WIDEST_WRAP else 0)
 
 

@@ -66,14 +66,14 @@ def find_gaps(text: str, lang: str, with_classes: bool = False) -> list[Gap]:
         blank = text[end:start]
         if text.endswith(_MID_SENTENCE, 0, end) and not _LIST_ITEM.match(text, start):
             continue
-        before, after = text[end - _NEAR if end > _NEAR else 0 : end], text[start : start + _NEAR]
+        before, after = text[max(0, end - _NEAR) : end], text[start : start + _NEAR]
         in_line = "\n" not in blank
         brackets = _bracket_state(before, after) if has_brackets else "outside"
         if in_line and STRAY.match(after):
             continue  # stray marks and face marks belong to the sentence before
         if brackets == "inside" and blank.count("\n") < 2:
             continue
-        if in_line and match.lastgroup:
+        if in_line and match["soft"] is not None:
             # The labelled posts mark no end without a mark or a line break, so these go by rule.
             opens = not _CONTINUES.match(after) if lang == "ja" else after[0].isupper()
             if not opens:

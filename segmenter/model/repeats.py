@@ -87,16 +87,16 @@ def find_repeats(
     asked: Sequence[SegmentCues], judge: Callable[[int, int], float]
 ) -> list[int | None]:
     """For each segment, the first of those that ask the same. `judge` gives a pair's log-odds."""
-    repeats: list[int | None] = [None] * min(1, len(asked))
-    for later, second in enumerate(asked[1:], 1):
+    repeats: list[int | None] = []
+    for later, second in enumerate(asked):
         odds = {
             earlier: _IDENTICAL_ODDS
             if (asked[earlier].core.text, asked[earlier].words) == (second.core.text, second.words)
             else judge(earlier, later)
             for earlier in earlier_indexes(later)
         }
-        best = max(odds, key=odds.__getitem__)
-        if odds[best] <= _LEAST_ODDS:
+        best = max(odds, key=odds.__getitem__, default=None)
+        if best is None or odds[best] <= _LEAST_ODDS:
             repeats.append(None)
         else:
             repeats.append(best if repeats[best] is None else repeats[best])

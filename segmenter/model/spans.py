@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from toikake.segmenter.model.units import Unit
@@ -122,18 +121,22 @@ def _alone(units: Sequence[Unit], index: int, place: Place) -> float:
 
 def choose(found: Sequence[SpanCandidate], places: Sequence[Place]) -> list[SpanCandidate]:
     """The set of candidates, none overlapping, that is worth most."""
-    cores = [place.core for place in places]
-    # For each place between sentences: the worth of the best set before it, and that set.
-    best: list[tuple[float, tuple[Any, ...]]] = [(0.0, ())]
-    for candidate in sorted(found, key=attrgetter("end")):
-        start, end, _, score = candidate
-        best += [best[-1]] * (end + 1 - len(best))
-        worth, earlier = best[start]
-        total = worth + score + _CORE_WORTH * min(1.0, sum(cores[start:end])) - _COST
-        if total > best[end][0]:
-            best[end] = total, (candidate, earlier)
-    chosen, chain = [], best[-1][1]
-    while chain:
-        last, chain = chain
-        chosen.append(last)
+    ending: dict[int, list[SpanCandidate]] = {}
+    for candidate in found:
+        ending.setdefault(candidate.end, []).append(candidate)
+    worth = [0.0]
+    last: list[SpanCandidate | None] = [None]
+    for end in range(1, len(places) + 1):
+        worth.append(worth[-1])
+        last.append(last[-1])
+        for candidate in ending.get(end, ()):
+            asks = min(1.0, sum(place.core for place in places[candidate.start : end]))
+            total = worth[candidate.start] + candidate.score + _CORE_WORTH * asks - _COST
+            if total > worth[end]:
+                worth[end], last[end] = total, candidate
+    chosen = []
+    current = last[-1]
+    while current:
+        chosen.append(current)
+        current = last[current.start]
     return chosen[::-1]

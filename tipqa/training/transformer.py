@@ -33,9 +33,7 @@ _HEADS = {"window": Head(3, 3), "phrase": Head(1, 2 * INSETS), "sentences": Head
 _DESIGN = AdapterDesign(_HEADS, MARKS, learning_rate=8e-4)
 _BATCH_TOKENS = 2048  # about a dozen windows
 _STYLE_WEIGHT = 0.2  # it is learnt at once
-_TEACHER_WEIGHT = (
-    8.0  # of the cosine distance to its vectors, which is small beside the other losses
-)
+_TEACHER_WEIGHT = 8.0  # of the cosine distance to its vectors, which is small beside other losses
 
 
 def train_transformer(

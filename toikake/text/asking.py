@@ -15,7 +15,7 @@ QUESTION_MOODS = frozenset([OPEN_QUESTION, CLOSED_QUESTION])
 
 
 def has_question_mark(text: str) -> bool:
-    return any(mark in text for mark in QUESTION_MARKS)
+    return holds_any(text, QUESTION_MARKS)
 
 
 def asks(sentence: str, lang: str) -> bool:

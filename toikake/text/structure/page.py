@@ -62,11 +62,9 @@ def at_line_starts(pattern: re.Pattern[str], page: str) -> Iterator[re.Match[str
 
 def inked(page: str, blocks: Iterable[Block]) -> str:
     """Line breaks stay, and so does earlier ink."""
-    if not (found := sorted(blocks)):
-        return page
     parts: list[str] = []
     done = 0
-    for start, end, kind in found:
+    for start, end, kind in sorted(blocks):
         if end > (start := max(start, done)):
             parts += page[done:start], _ink_over(page[start:end], INK[kind])
             done = end
